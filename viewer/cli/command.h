@@ -1,0 +1,62 @@
+/*
+ * What the commands share. Each is a row of the table in main.c and a file of its own. Only this
+ * folder prints errors and decides exit statuses.
+ */
+#pragma once
+
+#include "wire/error.h"
+
+#include <getopt.h>
+#include <stdint.h>
+
+enum { STATUS_OK, STATUS_FAILED, STATUS_MISUSED };
+
+struct command_option {
+    const char *name;     /* without the dashes; NULL ends the list */
+    int key;              /* a letter, which is also its short form, or from COMMAND_LONG_ONLY */
+    const char *argument; /* what help calls it; NULL if it takes none */
+    const char *help;
+};
+
+enum { COMMAND_LONG_ONLY = 256 };
+
+/* Help is made from this. */
+struct command {
+    const char *name;
+    const char *arguments; /* as in "[OPTION]... FILE" */
+    const char *summary;   /* one line */
+    const char *details;   /* paragraphs; may be NULL */
+    const struct command_option *options;
+    const char *examples; /* lines that start with "mpitop" or "#" */
+    bool launches;        /* options end at the first other word, which starts a job's command */
+    int (*run)(int argc, char **argv); /* argv[0] is the command's name */
+};
+
+/* Every command, in the order of help; ends with NULL. */
+extern const struct command *const commands[];
+
+/*
+ * The key of the next option, with its argument in `optarg`, or -1 when the operands start at
+ * `optind`. Exits after --help, and after an option that is unknown or lacks its argument.
+ */
+int command_option(const struct command *command, int argc, char **argv);
+
+/* The argument of the current option as a whole number, or as a time. Exits if it is none. */
+long command_number(const struct command *command, long low, long high);
+int64_t command_time(const struct command *command);
+
+/* The index of the current option's argument in a list that ends with NULL. Exits if absent. */
+int command_choice(const struct command *command, const char *const *choices);
+
+/* Prints "mpitop: ..." to stderr as clean text. */
+void command_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Says the error, and returns STATUS_FAILED. */
+int command_fail(const struct error *error);
+
+/* Says what was wrong with the call and how to get help, and exits with STATUS_MISUSED. */
+_Noreturn void command_misuse(const struct command *command, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The path of a part of this installation, such as "lib/mpitop". The caller frees it. */
+char *command_installed(const char *relative);

@@ -1,0 +1,71 @@
+/* The language of tables: ROWS/COLUMNS/STATISTIC, and DIM=VALUES. */
+#pragma once
+
+#include "query/dimension.h"
+#include "wire/error.h"
+
+/* Times are nanoseconds in tables. All but the last are the measures of a cell, in their order. */
+enum statistic {
+    STATISTIC_COUNT,
+    STATISTIC_TIME, /* sum(duration) */
+    STATISTIC_MIN,
+    STATISTIC_MAX,
+    STATISTIC_SENT,
+    STATISTIC_RECEIVED,
+    STATISTIC_MESSAGES,
+    STATISTIC_WAIT,
+    STATISTIC_GUESSED,
+    STATISTIC_CAUSED,
+    STATISTIC_AVERAGE,
+    STATISTICS
+};
+
+enum unit { UNIT_COUNT, UNIT_TIME, UNIT_BYTES };
+
+const char *statistic_name(enum statistic statistic);
+const char *statistic_help(enum statistic statistic);
+enum unit statistic_unit(enum statistic statistic);
+
+enum { SPEC_MAX_JOINED = 6, SPEC_TITLE_SIZE = 192 };
+
+/* The dimensions of the rows or of the columns. With none there is one row or column, "all". */
+struct spec_axis {
+    int count;
+    enum dimension dimensions[SPEC_MAX_JOINED];
+};
+
+/* As in `.rows = SPEC_AXIS(DIMENSION_NODE, DIMENSION_THREAD)`. */
+/* clang-format off */
+#define SPEC_AXIS(...) \
+    {sizeof((enum dimension[]){__VA_ARGS__}) / sizeof(enum dimension), {__VA_ARGS__}}
+/* clang-format on */
+
+struct spec {
+    struct spec_axis rows, columns;
+    enum statistic statistic;
+};
+
+/* Ignores letter case and spaces; `all` is an axis with no dimension. */
+bool spec_parse(const char *text, struct spec *spec, struct error *error);
+
+/* Writes the SPEC in its usual spelling, and returns `title`. */
+const char *spec_title(const struct spec *spec, char title[SPEC_TITLE_SIZE]);
+
+/*
+ * Lets through the values of a dimension from `low` to `high`. A query takes a list: a cell must
+ * pass one filter of each dimension that has any.
+ */
+struct filter {
+    enum dimension dimension;
+    int64_t low, high;
+};
+
+#define FILTER_IS(dimension, value) ((struct filter){dimension, value, value})
+#define FILTER_MPI                  ((struct filter){DIMENSION_KIND, WIRE_KIND_POINT_TO_POINT, WIRE_KINDS})
+
+/*
+ * Appends to a stb_ds array the filters for text such as "rank=0-3,7", "type=MPI_I*,MPI_Wait" or
+ * "region=solve". A region includes those inside it. A name that the run does not have is an error.
+ */
+bool filter_parse(const struct catalog *catalog, const char *text, struct filter **filters,
+                  struct error *error);

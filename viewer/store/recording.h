@@ -1,0 +1,77 @@
+/*
+ * Reads a recording, also while it grows. Opening and seeking read a number of chunks that grows
+ * with the logarithm of its length. What is cut off or damaged counts as absent, and is reported by
+ * recording_damage(). A recording belongs to one thread.
+ */
+#pragma once
+
+#include "store/catalog.h"
+#include "wire/codec.h"
+#include "wire/error.h"
+
+struct recording;
+
+struct recording *recording_open(const char *path, struct error *error);
+void recording_close(struct recording *recording);
+
+/* Whether a file starts as a recording does. */
+bool recording_recognise(const char *path);
+
+/* Takes in what was appended since; true if there was something. One fstat if there was not. */
+bool recording_follow(struct recording *recording);
+
+/* Whether a collector is still writing. */
+bool recording_live(const struct recording *recording);
+
+const char *recording_path(const struct recording *recording);
+
+/* Valid until the recording is closed; its arrays, until the next recording_follow(). */
+const struct catalog *recording_catalog(const struct recording *recording);
+
+/* The end of the last sample; the catalog's origin if there is none. */
+int64_t recording_end(const struct recording *recording);
+
+/* A sentence on what was found missing so far, or NULL. */
+const char *recording_damage(struct recording *recording);
+
+/* A way through the samples that overlap the time from `from` to `to`, in the order of the file. */
+struct recording_walk {
+    int64_t from, to;
+    unsigned tables;  /* to read, besides the samples */
+    unsigned columns; /* of the tables of cells; WIRE_ALL_COLUMNS if 0 */
+
+    /*
+     * Whether totals are enough for the time from `begin` to `end`. If so, the walk may give one
+     * summary, which has no spans, for many frames. NULL visits every frame.
+     */
+    bool (*totals_suffice)(void *context, int64_t begin, int64_t end);
+
+    /* The tables to read instead where totals do not suffice for a frame; `tables` if 0. */
+    unsigned detail_tables;
+
+    /*
+     * The batch is valid during the call, has one sample for each of its processes in the order of
+     * their ids, and may reach beyond the range. Returns false to end the walk.
+     */
+    bool (*visit)(void *context, const struct wire_batch *batch);
+    void *context;
+};
+
+void recording_walk(struct recording *recording, const struct recording_walk *walk);
+
+/*
+ * Replaces the contents of `moment` with where each process last was: its last sample that ends by
+ * `time`, with only its states and pending legs, in the order of process ids.
+ */
+void recording_moment(struct recording *recording, int64_t time, struct wire_batch *moment);
+
+/* What the job printed, in the pieces in which it arrived. */
+struct recording_output {
+    int stream; /* 1 or 2 */
+    int64_t time;
+    const uint8_t *bytes; /* valid until the next call on the recording */
+    size_t size;
+};
+
+size_t recording_output_count(struct recording *recording);
+bool recording_output(struct recording *recording, size_t index, struct recording_output *output);
