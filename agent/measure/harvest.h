@@ -1,0 +1,38 @@
+/*
+ * Turns what the job's threads have counted into samples and records. Only the sender calls these,
+ * from one thread at a time. The job's threads never wait for a harvest, and while there is none
+ * their counters go on adding up.
+ */
+#pragma once
+
+#include "wire/sample.h"
+
+/* How often to ask harvest_pressing() while tracing. */
+#define HARVEST_TRACE_POLL (4 * WIRE_MILLISECOND)
+
+/*
+ * Call this before stream_start() returns. `trace` gives every call a span. `interval` is the
+ * time meant to pass between harvests: the longer it is, the fewer spans a sample gets.
+ */
+void harvest_start(bool trace, int64_t interval);
+
+/* Takes note of a new interval. */
+void harvest_pace(int64_t interval);
+
+/*
+ * Replaces the contents of `batch` with one sample of process 0, which covers the time since the
+ * previous harvest, or since the entry into MPI_Init. Appends the records that are new or changed
+ * to the stb_ds array `records`, each before any that refers to it; they include all that the
+ * sample refers to. The process record's `step`, `clock_error` and `lost`, and the flag
+ * WIRE_SAMPLE_DELAYED, are left to the caller.
+ */
+void harvest_take(struct wire_batch *batch, uint8_t **records);
+
+/*
+ * Whether a trace would lose calls unless harvested before the interval is up. The job's threads
+ * make no system call, so they cannot wake the sender: it has to ask. This takes nanoseconds.
+ */
+bool harvest_pressing(void);
+
+/* The size of MPI_COMM_WORLD, or the launcher's word for it until MPI has started; else -1. */
+int32_t harvest_ranks(void);
