@@ -1,0 +1,21 @@
+/*
+ * Tells a stuck job from a busy one, by the graph of who waits for whom at one moment.
+ *
+ * In a deadlock no rank can ever release the blocked ones. In a stall they wait for a rank that is
+ * still running, or for a transfer that is under way.
+ */
+#pragma once
+
+#include "diagnose/findings.h"
+
+/* How long ranks must have been blocked. */
+#define HANG_DEADLOCK_AFTER (2 * WIRE_SECOND)
+#define HANG_STALL_AFTER    (5 * WIRE_SECOND)
+
+/*
+ * Whether there is a hang in what recording_moment() gave. If so, fills `finding`, which the caller
+ * frees, as a FINDING_DEADLOCK or FINDING_STALL. Its kind and `target.from`, the time at which the
+ * hang began, stay the same while it lasts. Takes time in proportion to the ranks.
+ */
+bool hang_find(const struct catalog *catalog, const struct wire_batch *moment,
+               struct finding *finding);
