@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { WIRE_VARINT_MAX = 10 };
-
 /* Reading past the end gives zeros and sets `failed`, so a caller checks once, after the last. */
 struct wire_reader {
     const uint8_t *at, *end;
@@ -19,6 +17,11 @@ static inline struct wire_reader wire_reader_of(const void *bytes, size_t size)
     return (struct wire_reader){.at = first, .end = first + size};
 }
 
+static inline size_t wire_left(const struct wire_reader *reader)
+{
+    return (size_t)(reader->end - reader->at);
+}
+
 /* Folds the sign into the lowest bit, so that small negative numbers are short too. */
 static inline uint64_t wire_fold(int64_t value)
 {
@@ -28,15 +31,6 @@ static inline uint64_t wire_fold(int64_t value)
 static inline int64_t wire_unfold(uint64_t value)
 {
     return (int64_t)(value >> 1 ^ -(value & 1));
-}
-
-/* Writes at most WIRE_VARINT_MAX bytes, and returns their end. */
-static inline uint8_t *wire_store(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
 }
 
 void wire_put(uint8_t **bytes, uint64_t value);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "wire/bytes.h"
+#include "wire/column.h"
 #include "wire/sample.h"
 
 enum { WIRE_MAX_ROWS = 1 << 23 }; /* in one encoded table */
@@ -36,12 +36,15 @@ enum wire_key_column {
 
 #define WIRE_ALL_COLUMNS (WIRE_BIT(WIRE_CELL_COLUMNS) - 1)
 
-/* Compresses single columns. Each function returns the size of its result, or 0 if it has none. */
-struct wire_packer {
-    size_t (*pack)(void *context, void *to, size_t capacity, const void *from, size_t size);
-    size_t (*unpack)(void *context, void *to, size_t capacity, const void *from, size_t size);
-    void *context;
-};
+/* What the two reduced tables of cells keep. */
+#define WIRE_BRIEF_COLUMNS                                                                         \
+    ((WIRE_ALL_MEASURES & ~WIRE_BIT(WIRE_SHORTEST) & ~WIRE_BIT(WIRE_LONGEST)) |                    \
+     WIRE_BIT(WIRE_KEY_THREAD) | WIRE_BIT(WIRE_KEY_KIND))
+#define WIRE_LENGTH_COLUMNS                                                                        \
+    (WIRE_BIT(WIRE_COUNT) | WIRE_BIT(WIRE_KEY_SITE) | WIRE_BIT(WIRE_KEY_REGION) |                  \
+     WIRE_BIT(WIRE_KEY_TYPE) | WIRE_BIT(WIRE_KEY_KIND) | WIRE_BIT(WIRE_KEY_LENGTH))
+
+size_t wire_table_rows(const struct wire_batch *batch, enum wire_table table);
 
 /* Appends one table. `packer` may be NULL. */
 void wire_table_encode(uint8_t **bytes, const struct wire_batch *batch, enum wire_table table,

@@ -151,3 +151,7 @@ void wire_record_encode(uint8_t **bytes, const struct wire_record *record);
 
 /* Takes one record off `reader`. Its strings point into the reader's bytes. */
 bool wire_record_decode(struct wire_reader *reader, struct wire_record *record);
+
+/* Replaces each string of a record by what `replace` gives for it. NULL strings are given as "". */
+void wire_record_map_text(struct wire_record *record,
+                          const char *(*replace)(void *context, const char *text), void *context);

@@ -14,6 +14,9 @@
 #define WIRE_MILLISECOND INT64_C(1000000)
 #define WIRE_SECOND      INT64_C(1000000000)
 
+/* No time or measure is larger, so that a few of them can be added without overflow. */
+#define WIRE_MAX_VALUE (INT64_MAX / 8)
+
 /* Ids of sites, regions and communicators that have no record. */
 enum {
     WIRE_NONE,

@@ -1,0 +1,185 @@
+#include "wire/column.h"
+
+#include "wire/array.h"
+
+#include <string.h>
+
+enum {
+    MAX_PLANES = 8,
+    TILE = 512,         /* rows that are turned at a time, in the first-level cache */
+    WORTH_PACKING = 64, /* bytes; zstd's own header outweighs what it saves on fewer */
+};
+
+/* Runs `action` with the C type of a column's member, so that each loop is compiled for it. */
+#define WITH_TYPE(column, action)                                                                  \
+    do {                                                                                           \
+        if ((column)->width == 1) {                                                                \
+            action(uint8_t);                                                                       \
+        } else if ((column)->width == 2) {                                                         \
+            action(uint16_t);                                                                      \
+        } else if ((column)->width == 8) {                                                         \
+            action(int64_t);                                                                       \
+        } else if ((column)->low < 0) {                                                            \
+            action(int32_t);                                                                       \
+        } else {                                                                                   \
+            action(uint32_t);                                                                      \
+        }                                                                                          \
+    } while (0)
+
+/* What the next row's value is measured from. */
+static inline uint64_t next_base(enum wire_coding coding, uint64_t base, uint64_t value,
+                                 const char *member)
+{
+    if (coding == WIRE_GAP)
+        return value + ((const uint64_t *)(const void *)member)[1];
+    return coding == WIRE_DELTA ? value : base;
+}
+
+/* Turns the member of each row into its number. Returns the bits that are set in any. */
+static uint64_t gather(uint64_t *restrict numbers, const struct wire_column *column,
+                       struct wire_rows rows)
+{
+    const char *member = (const char *)rows.first + column->offset;
+    const enum wire_coding coding = column->coding;
+    const int64_t low = column->low, high = column->high;
+    uint64_t base = (uint64_t)column->empty, bits = 0;
+#define GATHER(type)                                                                               \
+    for (size_t i = 0; i < rows.count; i++, member += rows.size) {                                 \
+        int64_t value = *(const type *)(const void *)member;                                       \
+        value = value < low ? low : value > high ? high : value;                                   \
+        uint64_t step = (uint64_t)value - base;                                                    \
+        bits |= numbers[i] = coding == WIRE_PLAIN ? step : wire_fold((int64_t)step);               \
+        base = next_base(coding, base, (uint64_t)value, member);                                   \
+    }
+    WITH_TYPE(column, GATHER);
+    return bits;
+}
+
+/* The size tells the form: one byte for all rows, a byte for each, or anything between, packed. */
+static void put_plane(uint8_t **bytes, uint8_t *plane, size_t count,
+                      const struct wire_packer *packer)
+{
+    size_t size = count;
+    if (memcmp(plane, plane + 1, count - 1) == 0) {
+        size = 1;
+    } else if (packer && count >= WORTH_PACKING) {
+        size_t packed = packer->pack(packer->context, plane + count, count, plane, count);
+        if (packed > 1 && packed < count - count / 16) {
+            plane += count;
+            size = packed;
+        }
+    }
+    wire_put(bytes, size);
+    wire_put_bytes(bytes, plane, size);
+}
+
+void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struct wire_rows rows,
+                        const struct wire_packer *packer)
+{
+    if (rows.count == 0) {
+        wire_put(bytes, 0);
+        return;
+    }
+    /* The numbers, one plane, and that plane packed. */
+    uint64_t *numbers = array_resize(NULL, rows.count * (sizeof *numbers + 2));
+    uint8_t *restrict plane = (uint8_t *)(numbers + rows.count);
+    uint64_t bits = gather(numbers, column, rows);
+    int planes = bits ? MAX_PLANES - __builtin_clzll(bits) / 8 : 0;
+    wire_put(bytes, (uint64_t)planes);
+    for (int shift = 0; shift < 8 * planes; shift += 8) {
+        for (size_t i = 0; i < rows.count; i++)
+            plane[i] = (uint8_t)(numbers[i] >> shift);
+        put_plane(bytes, plane, rows.count, packer);
+    }
+    free(numbers);
+}
+
+struct planes {
+    int count;
+    const uint8_t *bytes[MAX_PLANES]; /* NULL where the plane is part of `shared` */
+    uint8_t *unpacked[MAX_PLANES];
+    uint64_t shared; /* the bytes that all rows have */
+};
+
+static bool get_plane(struct wire_reader *reader, struct planes *planes, size_t rows,
+                      const struct wire_packer *packer)
+{
+    struct wire_reader stored = wire_get_bytes(reader, wire_get(reader));
+    size_t size = wire_left(&stored);
+    if (size == 0 || size > rows || planes->count == MAX_PLANES)
+        return false;
+    int plane = planes->count++;
+    if (size == 1) {
+        planes->shared |= (uint64_t)*stored.at << 8 * plane;
+        return true;
+    }
+    if (size == rows) {
+        planes->bytes[plane] = stored.at;
+        return true;
+    }
+    uint8_t *unpacked = array_resize(NULL, rows);
+    planes->bytes[plane] = planes->unpacked[plane] = unpacked;
+    return packer && packer->unpack(packer->context, unpacked, rows, stored.at, size) == rows;
+}
+
+static void join_planes(uint64_t *restrict numbers, const struct planes *planes, size_t first,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = planes->shared;
+    for (int plane = 0; plane < planes->count; plane++) {
+        const uint8_t *restrict bytes = planes->bytes[plane];
+        if (!bytes)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            numbers[i] |= (uint64_t)bytes[first + i] << 8 * plane;
+    }
+}
+
+/* The inverse of gather(). `carried` takes the base from one tile to the next. */
+static bool scatter(const uint64_t *restrict numbers, const struct wire_column *column,
+                    struct wire_rows rows, uint64_t *carried)
+{
+    char *member = (char *)rows.first + column->offset;
+    const enum wire_coding coding = column->coding;
+    const uint64_t low = (uint64_t)column->low, range = (uint64_t)column->high - low;
+    uint64_t base = *carried;
+    bool outside = false;
+#define SCATTER(type)                                                                              \
+    for (size_t i = 0; i < rows.count; i++, member += rows.size) {                                 \
+        uint64_t step = coding == WIRE_PLAIN ? numbers[i] : (uint64_t)wire_unfold(numbers[i]);     \
+        outside |= base + step - low > range;                                                      \
+        *(type *)(void *)member = (type)(base + step);                                             \
+        base = next_base(coding, base, base + step, member);                                       \
+    }
+    WITH_TYPE(column, SCATTER);
+    *carried = base;
+    return !outside;
+}
+
+void wire_column_skip(struct wire_reader *reader)
+{
+    for (uint64_t left = reader ? wire_get(reader) : 0; left && !reader->failed; left--)
+        wire_get_bytes(reader, wire_get(reader));
+}
+
+bool wire_column_decode(struct wire_reader *reader, const struct wire_column *column,
+                        struct wire_rows rows, const struct wire_packer *packer)
+{
+    struct planes planes = {0};
+    bool valid = true;
+    for (uint64_t left = reader ? wire_get(reader) : 0; left && valid; left--)
+        valid = get_plane(reader, &planes, rows.count, packer);
+
+    uint64_t numbers[TILE], base = (uint64_t)column->empty;
+    for (size_t first = 0; valid && first < rows.count; first += TILE) {
+        struct wire_rows tile = {(char *)rows.first + first * rows.size, rows.count - first,
+                                 rows.size};
+        tile.count = tile.count < TILE ? tile.count : TILE;
+        join_planes(numbers, &planes, first, tile.count);
+        valid = scatter(numbers, column, tile, &base);
+    }
+    for (int plane = 0; plane < planes.count; plane++)
+        free(planes.unpacked[plane]);
+    return valid;
+}
