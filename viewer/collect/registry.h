@@ -1,0 +1,26 @@
+/*
+ * The user's running and recent jobs: one small file each in $XDG_STATE_HOME/mpitop/jobs, so hosts
+ * that share a home see each other's. Past REGISTRY_LIMIT, the oldest that have ended are removed.
+ */
+#pragma once
+
+#include "wire/record.h"
+
+enum { REGISTRY_LIMIT = 200 };
+
+struct registry_entry {
+    char *path; /* of the recording, absolute */
+    /*
+     * As of the job's start or, with WIRE_JOB_CLOSED in its flags, its end. A collector that was
+     * killed leaves it open: ask recording_live().
+     */
+    struct wire_job job;
+    uint8_t *storage;
+};
+
+/* The jobs whose recordings still exist, newest first, as a stb_ds array. */
+struct registry_entry *registry_list(void);
+void registry_free(struct registry_entry *entries);
+
+/* Adds a job, or updates it. A home that cannot be written costs only the entry. */
+void registry_save(const char *path, const struct wire_job *job);
