@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stdlib.h>
+#include <sys/param.h> /* MIN and MAX */
 
 /* The handler must not return. */
 void array_on_exhaustion(void (*handler)(void));
@@ -22,6 +23,9 @@ char *array_text(const char *text) __attribute__((returns_nonnull, malloc));
 
 /* Empties an array and keeps its memory. */
 #define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+
+/* -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* The number of elements of a C array. */
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

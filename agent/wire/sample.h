@@ -173,8 +173,9 @@ struct wire_state {
 };
 
 enum {
-    WIRE_STATE_ANY = 1,  /* one awaited leg is enough, as in MPI_Waitany */
-    WIRE_STATE_MORE = 2, /* there are open requests that `pending` leaves out */
+    WIRE_STATE_ANY = 1,     /* one awaited leg is enough, as in MPI_Waitany */
+    WIRE_STATE_MORE = 2,    /* there are open requests that `pending` leaves out */
+    WIRE_STATE_COMPANY = 4, /* a thread that has not called MPI yet may do so meanwhile */
 };
 
 /* The samples of a process follow each other without gap, from its entry into MPI_Init. */

@@ -64,6 +64,9 @@ const struct wire_region *catalog_region(const struct catalog *catalog, uint32_t
 const struct wire_comm *catalog_comm(const struct catalog *catalog, uint32_t id);
 const char *catalog_type_name(const struct catalog *catalog, uint32_t id);
 
+/* Orders by step, then rank; those whose rank is unknown come last. */
+int catalog_compare_processes(const struct catalog_process *a, const struct catalog_process *b);
+
 /* The process that is `rank` in the world of `process`, or -1. */
 int32_t catalog_peer(const struct catalog *catalog, uint32_t process, int32_t rank);
 

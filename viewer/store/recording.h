@@ -39,6 +39,7 @@ struct recording_walk {
     int64_t from, to;
     unsigned tables;  /* to read, besides the samples */
     unsigned columns; /* of the tables of cells; WIRE_ALL_COLUMNS if 0 */
+    bool newest_first;
 
     /*
      * Whether totals are enough for the time from `begin` to `end`. If so, the walk may give one
@@ -48,6 +49,8 @@ struct recording_walk {
 
     /* The tables to read instead where totals do not suffice for a frame; `tables` if 0. */
     unsigned detail_tables;
+    unsigned detail_columns; /* besides `columns` */
+    double detail_budget; /* unless they take more stored bytes a nanosecond than this; 0 for any */
 
     /*
      * The batch is valid during the call, has one sample for each of its processes in the order of

@@ -1,0 +1,83 @@
+#include "store/tree.h"
+
+#include "wire/array.h"
+
+#include <limits.h>
+
+static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t floor,
+                          int parent_level);
+
+/* Adds the tables that others cannot be read without. */
+static unsigned with_owners(unsigned tables)
+{
+    if (tables & WIRE_BIT(WIRE_LEGS))
+        tables |= WIRE_BIT(WIRE_SPANS);
+    if (tables & WIRE_BIT(WIRE_SPANS))
+        tables |= WIRE_BIT(WIRE_CELLS);
+    if (tables & WIRE_BIT(WIRE_PENDING))
+        tables |= WIRE_BIT(WIRE_STATES);
+    return tables;
+}
+
+static bool load(const struct tree_walk *walk, const struct chunk *chunk, unsigned tables,
+                 unsigned more_columns)
+{
+    unsigned columns =
+        walk->request->columns ? walk->request->columns | more_columns : WIRE_ALL_COLUMNS;
+    tables = with_owners(tables);
+    return (tables & ~chunk_parts(chunk)) == 0 &&
+           chunk_read_tables(walk->file, chunk, walk->batch, tables, columns);
+}
+
+static bool detail_affordable(const struct recording_walk *request, const struct chunk *frame)
+{
+    double bytes = 0;
+    for (int table = 0; table < WIRE_TABLES; table++)
+        bytes += request->detail_tables & WIRE_BIT(table) ? frame->sizes[table] : 0;
+    return request->detail_budget == 0 ||
+           bytes <= request->detail_budget * (double)(frame->end - frame->begin);
+}
+
+static bool walk_chunk(const struct tree_walk *walk, const struct chunk *chunk, int64_t floor)
+{
+    const struct recording_walk *request = walk->request;
+    if (chunk->end < request->from || chunk->begin > request->to)
+        return true;
+    bool totals = request->totals_suffice &&
+                  request->totals_suffice(request->context, chunk->begin, chunk->end);
+
+    if (chunk->level > 0) {
+        /* Its children stand in for a summary that lacks a table or is damaged. */
+        if (totals && load(walk, chunk, request->tables, 0))
+            return request->visit(request->context, walk->batch);
+        return walk_siblings(walk, chunk->last_child, MAX(floor, chunk->before[CHUNK_SAMPLES]),
+                             chunk->level);
+    }
+    bool detail = !totals && request->detail_tables && detail_affordable(request, chunk);
+    if ((detail && load(walk, chunk, request->detail_tables, request->detail_columns)) ||
+        load(walk, chunk, request->tables, 0))
+        return request->visit(request->context, walk->batch);
+    return true;
+}
+
+static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t floor,
+                          int parent_level)
+{
+    struct chunk *siblings = NULL, chunk;
+    for (; chunk_follow(walk->file, newest, floor, CHUNK_SAMPLES, &chunk);
+         newest = chunk.before[CHUNK_SAMPLES]) {
+        if (chunk.level < parent_level)
+            arrput(siblings, chunk);
+    }
+    bool going = true;
+    size_t count = arrlenu(siblings);
+    for (size_t i = 0; i < count && going; i++)
+        going = walk_chunk(walk, &siblings[walk->request->newest_first ? i : count - 1 - i], floor);
+    arrfree(siblings);
+    return going;
+}
+
+bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor)
+{
+    return walk_siblings(walk, newest, floor, INT_MAX);
+}
