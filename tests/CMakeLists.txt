@@ -26,6 +26,8 @@ function(mpitop_programs result pattern)
   set(${result} ${names} PARENT_SCOPE)
 endfunction()
 
+mpitop_module(simulate store m)
+
 mpitop_programs(unit_tests unit/test_*.c)
 foreach(name IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE PkgConfig::cmocka)

@@ -1,0 +1,12 @@
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+mpitop_module(store wire PkgConfig::zstd PkgConfig::xxhash)
+
+mpitop_module(query store m)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
+add_executable(mpitop ${commands})
+target_link_libraries(mpitop PRIVATE query)
+set_target_properties(mpitop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MPITOP_BIN})
+install(TARGETS mpitop)

@@ -24,3 +24,6 @@ bool simulate_sample(const struct simulation *simulation, uint32_t rank, int64_t
 
 /* Writes the whole job to a new file through the real writer, marked as simulated. */
 bool simulate_recording(const struct simulation *simulation, const char *path, struct error *error);
+
+/* The next of a seeded series of random numbers (splitmix64). */
+uint64_t simulate_random(uint64_t *state);

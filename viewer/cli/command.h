@@ -32,6 +32,8 @@ struct command {
     int (*run)(int argc, char **argv); /* argv[0] is the command's name */
 };
 
+/* Each is defined in the file of its name. */
+
 /* Every command, in the order of help; ends with NULL. */
 extern const struct command *const commands[];
 
@@ -40,6 +42,8 @@ extern const struct command *const commands[];
  * `optind`. Exits after --help, and after an option that is unknown or lacks its argument.
  */
 int command_option(const struct command *command, int argc, char **argv);
+
+void command_help(const struct command *command);
 
 /* The argument of the current option as a whole number, or as a time. Exits if it is none. */
 long command_number(const struct command *command, long low, long high);

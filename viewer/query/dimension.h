@@ -40,3 +40,13 @@ const char *dimension_help(enum dimension dimension);
 /* Writes the label of a value, as clean text (words_clean), and returns `label`. Not for bins. */
 const char *dimension_label(const struct catalog *catalog, enum dimension dimension, int64_t value,
                             char label[DIMENSION_LABEL_SIZE]);
+
+/* Another name that a SPEC may use, or NULL. */
+const char *dimension_alias(enum dimension dimension);
+
+/* The columns of a cell (wire/codec.h) that the value comes from; none if from its process alone.
+ */
+unsigned dimension_columns(enum dimension dimension);
+
+/* How many values, from 0, have names and not numbers for labels; 0 for a numeric dimension. */
+size_t dimension_named_values(const struct catalog *catalog, enum dimension dimension);

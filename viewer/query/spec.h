@@ -48,6 +48,8 @@ struct spec {
 /* Ignores letter case and spaces; `all` is an axis with no dimension. */
 bool spec_parse(const char *text, struct spec *spec, struct error *error);
 
+bool spec_parse_dimension(const char *text, enum dimension *dimension, struct error *error);
+
 /* Writes the SPEC in its usual spelling, and returns `title`. */
 const char *spec_title(const struct spec *spec, char title[SPEC_TITLE_SIZE]);
 

@@ -1,0 +1,93 @@
+/* Finds the command that the first word names. Any other word starts a job. */
+#include "cli/command.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+const struct command *const commands[] = {
+    NULL,
+};
+
+static const struct command *find_command(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    return NULL;
+}
+
+static void print_help(void)
+{
+    puts("usage: mpitop [OPTION]... LAUNCH...   run an MPI job, record it and show it live\n"
+         "       mpitop                         list your running and recent jobs\n"
+         "       mpitop COMMAND [ARGUMENT]...\n"
+         "\n"
+         "htop for MPI jobs: shows where an unmodified program's time goes, who makes whom wait\n"
+         "and why it hangs, and leaves a recording.\n"
+         "\n"
+         "Commands:");
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-10s %s\n", (*command)->name, (*command)->summary);
+    puts("\n"
+         "Examples:\n"
+         "  mpitop demo\n"
+         "  mpitop mpiexec -n 8 ./app\n"
+         "  mpitop record -o app.mpitop -- srun ./app\n"
+         "  mpitop report app.mpitop\n"
+         "\n"
+         "'mpitop COMMAND --help' tells more; 'mpitop --version' tells the version.");
+}
+
+static int run_help(const char *name)
+{
+    const struct command *command = name ? find_command(name) : NULL;
+    if (command)
+        command_help(command);
+    else if (!name)
+        print_help();
+    else
+        command_say("there is no command '%s'; 'mpitop --help' lists them", name);
+    return command || !name ? STATUS_OK : STATUS_MISUSED;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "attach";
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return run_help(argv[2]);
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
+        puts("mpitop " MPITOP_VERSION);
+        return STATUS_OK;
+    }
+    const struct command *command = find_command(word);
+    if (command && argc > 1)
+        return command->run(argc - 1, argv + 1);
+    command = command ? command : find_command("watch");
+    return command ? command->run(argc, argv) : run_help(word);
+}
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("mpitop: out of memory\n", stderr);
+    exit(STATUS_FAILED);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set follows the user: numbers are written one way everywhere. */
+    setlocale(LC_CTYPE, "");
+    array_on_exhaustion(out_of_memory);
+
+    int status = dispatch(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK) {
+        command_say("cannot write the output: %s", strerror(errno));
+        return STATUS_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,165 @@
+/* Reads DIM=VALUES: numbers and ranges, or names and patterns, as the dimension's labels are. */
+#include "query/spec.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+struct parser {
+    const struct catalog *catalog;
+    enum dimension dimension;
+    struct filter **filters;
+    struct error *error;
+};
+
+static char *trim(char *text)
+{
+    text += strspn(text, " \t");
+    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+/* Sizes and lengths are given in bytes and as times, and stand for the class that holds them. */
+static bool parse_number(enum dimension dimension, char *text, int64_t *value)
+{
+    static const char prefixes[] = "kmgt";
+    if (dimension == DIMENSION_LENGTH) {
+        if (!words_parse_time(text, value))
+            return false;
+        *value = wire_length_class((uint64_t)*value);
+        return true;
+    }
+    char *end;
+    *value = strtoll(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *value > INT64_C(1) << 40)
+        return false;
+    if (dimension != DIMENSION_SIZE)
+        return !*end;
+
+    end = trim(end);
+    const char *prefix = *end ? strchr(prefixes, tolower((unsigned char)*end)) : NULL;
+    int powers = prefix && *value ? 10 * (int)(prefix - prefixes + 1) : 0;
+    *value = wire_size_class((uint64_t)*value) + powers;
+    end += prefix != NULL;
+    return !*end || strcasecmp(end, "b") == 0 || (prefix && strcasecmp(end, "ib") == 0);
+}
+
+static bool add_range(const struct parser *parser, const char *text)
+{
+    static const char *const examples[DIMENSIONS] = {
+        [DIMENSION_SIZE] = "512 or 1K-4M", [DIMENSION_LENGTH] = "2ms or 1us-1s"};
+    struct filter filter = {.dimension = parser->dimension};
+    char *copy = array_text(text), *high = copy, *low = trim(strsep(&high, "-"));
+    bool valid = parse_number(filter.dimension, low, &filter.low) &&
+                 parse_number(filter.dimension, high ? trim(high) : low, &filter.high) &&
+                 filter.low <= filter.high;
+    free(copy);
+    const char *example = examples[filter.dimension] ? examples[filter.dimension] : "3 or 0-7";
+    if (!valid)
+        return error_set(parser->error, "'%s' is no number or rising range, such as %s", text,
+                         example);
+    arrput(*parser->filters, filter);
+    return true;
+}
+
+static bool like(const char *pattern, const char *name)
+{
+    return strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+/* A site also goes by its function or its place alone, and a region by any that it lies in. */
+static bool named(const struct parser *parser, const char *pattern, uint32_t value)
+{
+    const struct catalog *catalog = parser->catalog;
+    char label[DIMENSION_LABEL_SIZE];
+    if (like(pattern, dimension_label(catalog, parser->dimension, value, label)))
+        return true;
+    switch (parser->dimension) {
+    case DIMENSION_SITE:
+    case DIMENSION_AFTER:
+    case DIMENSION_UNTIL: {
+        const char *place = strrchr(label, ' ');
+        return place &&
+               (like(pattern, place + 1) || like(pattern, catalog_site(catalog, value)->function));
+    }
+    case DIMENSION_REGION: {
+        const struct wire_region *region = catalog_region(catalog, value);
+        return value >= WIRE_FIRST_ID &&
+               (like(pattern, region->name) ||
+                (region->parent >= WIRE_FIRST_ID && named(parser, pattern, region->parent)));
+    }
+    case DIMENSION_COMM:
+        return value >= WIRE_FIRST_ID && like(pattern, catalog_comm(catalog, value)->name);
+    default:
+        return false;
+    }
+}
+
+/* Adds the values that a pattern names, neighbours as one range. False if there are none. */
+static bool add_named(const struct parser *parser, const char *pattern)
+{
+    size_t before = arrlenu(*parser->filters);
+    size_t count = dimension_named_values(parser->catalog, parser->dimension);
+    for (uint32_t value = 0; value < count; value++) {
+        if (!named(parser, pattern, value))
+            continue;
+        if (arrlenu(*parser->filters) > before && arrlast(*parser->filters).high + 1 == value)
+            arrlast(*parser->filters).high++;
+        else
+            arrput(*parser->filters, FILTER_IS(parser->dimension, value));
+    }
+    return arrlenu(*parser->filters) > before;
+}
+
+static bool refuse_name(const struct parser *parser, const char *typed)
+{
+    struct words_nearest nearest = {.typed = typed};
+    char labels[2][DIMENSION_LABEL_SIZE];
+    size_t count = dimension_named_values(parser->catalog, parser->dimension);
+    for (uint32_t value = 0; value < count; value++) {
+        char *spare = labels[nearest.best == labels[0]];
+        words_offer(&nearest, dimension_label(parser->catalog, parser->dimension, value, spare));
+    }
+    return error_set(parser->error, "this run has no %s '%.200s'; the nearest is '%s'",
+                     dimension_name(parser->dimension), typed, nearest.best);
+}
+
+static bool parse_values(struct parser *parser, char *values)
+{
+    const char *name = strsep(&values, "=");
+    if (!values || !*(values = trim(values)))
+        return error_set(parser->error, "write DIM=VALUES, as in rank=0-3,7 or type=MPI_Send");
+    if (!spec_parse_dimension(name, &parser->dimension, parser->error))
+        return false;
+    if (parser->dimension == DIMENSION_BIN)
+        return error_set(parser->error, "choose a time range with --from and --to");
+
+    bool by_name = dimension_named_values(parser->catalog, parser->dimension) > 0;
+    if (by_name && add_named(parser, values)) /* a name may have commas of its own */
+        return true;
+    for (char *value; (value = strsep(&values, ","));) {
+        value = trim(value);
+        if (by_name && !add_named(parser, value))
+            return refuse_name(parser, value);
+        if (!by_name && !add_range(parser, value))
+            return false;
+    }
+    return true;
+}
+
+bool filter_parse(const struct catalog *catalog, const char *text, struct filter **filters,
+                  struct error *error)
+{
+    struct parser parser = {.catalog = catalog, .filters = filters, .error = error};
+    size_t before = arrlenu(*filters);
+    char *copy = array_text(text);
+    bool parsed = parse_values(&parser, copy);
+    free(copy);
+    if (!parsed && *filters)
+        arrsetlen(*filters, before);
+    return parsed || error_set(error, "filter '%.200s': %s", text, error->text);
+}

@@ -1,0 +1,240 @@
+/* Plans a query: what to read, and from how high in the recording's tree of summaries. */
+#include "query/query.h"
+
+#include "query/tally.h"
+#include "query/words.h"
+#include "wire/array.h"
+
+/* What a sketch may read of spans and full cells, so that a screen still answers at once. */
+enum { SKETCH_DETAIL_BYTES = 3 << 20 };
+
+struct run {
+    const struct query *query;
+    unsigned dimensions; /* the set that the table is split or filtered by */
+    enum wire_table source;
+    struct tally tally;
+};
+
+static void add_axis(struct run *run, const struct spec_axis *axis)
+{
+    for (int i = 0; i < axis->count; i++) {
+        run->dimensions |= WIRE_BIT(axis->dimensions[i]);
+        if (axis->dimensions[i] != DIMENSION_BIN)
+            run->tally.dimensions[run->tally.groups.width++] = axis->dimensions[i];
+    }
+}
+
+static void add_filters(struct run *run)
+{
+    for (enum dimension dimension = 0; dimension < DIMENSIONS; dimension++) {
+        for (size_t i = 0; i < run->query->filter_count; i++) {
+            if (run->query->filters[i].dimension == dimension) {
+                run->dimensions |= WIRE_BIT(dimension);
+                arrput(run->tally.filters, run->query->filters[i]);
+            }
+        }
+    }
+}
+
+/* Time bins show the activity that Running would drown, and Running has no calls to average. */
+static bool leaves_out_running(const struct run *run)
+{
+    unsigned showing_it = WIRE_BIT(DIMENSION_TYPE) | WIRE_BIT(DIMENSION_KIND) |
+                          WIRE_BIT(DIMENSION_AFTER) | WIRE_BIT(DIMENSION_UNTIL);
+    enum statistic statistic = run->query->spec.statistic;
+    if (run->dimensions & showing_it || statistic == STATISTIC_CAUSED)
+        return false;
+    return run->dimensions & WIRE_BIT(DIMENSION_BIN) || statistic == STATISTIC_AVERAGE;
+}
+
+static unsigned measures_for(const struct run *run, unsigned statistics)
+{
+    unsigned measures = statistics & WIRE_ALL_MEASURES;
+    if (statistics &
+        (WIRE_BIT(STATISTIC_MIN) | WIRE_BIT(STATISTIC_MAX) | WIRE_BIT(STATISTIC_AVERAGE)))
+        measures |= WIRE_BIT(WIRE_COUNT) | WIRE_BIT(WIRE_TIME);
+    if (measures & WIRE_BIT(WIRE_MESSAGES))
+        measures |= WIRE_BIT(WIRE_COUNT);
+    if (measures & WIRE_BIT(WIRE_GUESSED))
+        measures |= WIRE_BIT(WIRE_WAIT);
+    if (measures & WIRE_BIT(WIRE_WAIT) && !run->query->sketch)
+        measures |= WIRE_BIT(WIRE_GUESSED);
+    return measures;
+}
+
+/* Chooses the measures, and the smallest table that has all the columns, which it returns. */
+static unsigned plan(struct run *run, unsigned statistics)
+{
+    struct tally *tally = &run->tally;
+    tally->without_running = leaves_out_running(run);
+    unsigned columns = measures_for(run, statistics);
+    for (enum wire_measure measure = 0; measure < WIRE_MEASURES; measure++)
+        if (columns & WIRE_BIT(measure))
+            tally->measures[tally->measure_count++] = measure;
+
+    columns |= tally->without_running ? WIRE_BIT(WIRE_KEY_KIND) : 0;
+    for (enum dimension dimension = 0; dimension < DIMENSIONS; dimension++)
+        columns |= run->dimensions & WIRE_BIT(dimension) ? dimension_columns(dimension) : 0;
+    if (columns & WIRE_BIT(WIRE_KEY_LENGTH))
+        run->source = WIRE_LENGTHS;
+    else
+        run->source = columns & ~WIRE_BRIEF_COLUMNS ? WIRE_CELLS : WIRE_BRIEFS;
+    return columns;
+}
+
+/* The bin that holds all of a stretch of time: -1 or `bins` outside the range, else ACROSS. */
+enum { ACROSS = -2 };
+
+static int sole_bin(const struct tally *tally, int64_t begin, int64_t end)
+{
+    int bin = tally_bin(tally, end - 1);
+    return bin < 0 || begin >= tally->edges[bin] ? bin : ACROSS;
+}
+
+static bool totals_suffice(void *context, int64_t begin, int64_t end)
+{
+    const struct run *run = context;
+    const struct tally *tally = &run->tally;
+    int64_t from = tally->edges[0], to = tally->edges[tally->bins], width = tally->edges[1] - from;
+    if (run->query->sketch && begin >= from && end <= to && end - begin <= width + width / 2)
+        return true;
+    return sole_bin(tally, begin, end) != ACROSS;
+}
+
+static bool add_batch(void *context, const struct wire_batch *batch)
+{
+    struct run *run = context;
+    struct tally *tally = &run->tally;
+    bool lengths = run->source == WIRE_LENGTHS, briefs = arrlenu(batch->briefs) > 0;
+    const struct wire_cell *cells = lengths  ? batch->lengths
+                                    : briefs ? batch->briefs
+                                             : batch->cells;
+
+    for (size_t i = 0; i < arrlenu(batch->samples); i++) {
+        const struct wire_sample *sample = &batch->samples[i];
+        struct wire_range range = lengths  ? sample->lengths
+                                  : briefs ? sample->briefs
+                                           : sample->cells;
+        /* A sample of no length counts in the instant before it, but never before the run. */
+        int bin = sole_bin(tally, sample->begin, MAX(sample->end, tally->catalog->origin + 1));
+        if (bin == -1 || bin == tally->bins || !tally_takes_process(tally, sample->process))
+            continue;
+        if (bin == ACROSS) {
+            tally_spread(tally, batch, sample, cells, range);
+            continue;
+        }
+        for (uint32_t j = range.first; j < range.first + range.count; j++) {
+            ptrdiff_t group = tally_group(tally, sample->process, &cells[j].key);
+            if (group != TALLY_LEFT_OUT)
+                tally_add(tally, group, bin, cells[j].value);
+        }
+    }
+    return tally->groups.count * (size_t)tally->bins <= QUERY_MAX_VALUES;
+}
+
+static void walk(struct run *run, struct recording *recording, unsigned columns)
+{
+    const struct tally *tally = &run->tally;
+    struct recording_walk walk = {.from = tally->edges[0],
+                                  .to = tally->edges[tally->bins],
+                                  .tables = WIRE_BIT(run->source),
+                                  .columns = columns,
+                                  .totals_suffice = totals_suffice,
+                                  .visit = add_batch,
+                                  .context = run};
+    if (run->source != WIRE_LENGTHS) {
+        walk.detail_tables = WIRE_BIT(WIRE_CELLS) | WIRE_BIT(WIRE_SPANS);
+        walk.detail_columns = WIRE_BIT(WIRE_KEY_THREAD);
+    }
+    if (run->query->sketch)
+        walk.detail_budget = SKETCH_DETAIL_BYTES / (double)(walk.to - walk.from);
+    recording_walk(recording, &walk);
+}
+
+static bool has_guesses(const struct tally *tally, bool sketch)
+{
+    for (int slot = 0; slot < tally->measure_count; slot++) {
+        if (sketch && tally->measures[slot] == WIRE_WAIT)
+            return true;
+        for (int bin = 0; tally->measures[slot] == WIRE_GUESSED && bin < tally->bins; bin++)
+            for (ptrdiff_t i = slot; i < arrlen(tally->sums[bin]); i += tally->measure_count)
+                if (tally->sums[bin][i] > 0)
+                    return true;
+    }
+    return false;
+}
+
+static void open_bins(struct tally *tally, const struct table *table, bool split)
+{
+    tally->bins = split ? table->bins : 1;
+    tally->edges = array_zeroed((size_t)tally->bins + 1, sizeof *tally->edges);
+    tally->scratch = array_zeroed((size_t)tally->bins + 1, sizeof *tally->scratch);
+    tally->sums = array_zeroed((size_t)tally->bins, sizeof *tally->sums);
+    for (int bin = 0; bin < tally->bins; bin++)
+        tally->edges[bin] = table_bin_edge(table, bin);
+    tally->edges[tally->bins] = table->to;
+}
+
+static void close_tally(struct tally *tally)
+{
+    for (int bin = 0; bin < tally->bins; bin++)
+        arrfree(tally->sums[bin]);
+    free(tally->sums);
+    free(tally->scratch);
+    free(tally->edges);
+    arrfree(tally->filters);
+    tuples_free(&tally->groups);
+}
+
+static bool check(const struct run *run, const struct table *table, unsigned columns,
+                  struct error *error)
+{
+    if (table->bins < 1 || table->bins > QUERY_MAX_BINS)
+        return error_set(error, "a table has from 1 to %s bins",
+                         words_integer(QUERY_MAX_BINS).text);
+    if (table->to < table->from)
+        return error_set(error, "the time range ends before it begins");
+    if (run->source == WIRE_LENGTHS && columns & ~WIRE_LENGTH_COLUMNS)
+        return error_set(error,
+                         "table '%s': calls by length are only counted, and only by time, rank, "
+                         "node, type, kind, site and region",
+                         table->title);
+    return true;
+}
+
+bool query_run(struct recording *recording, const struct query *query, struct table *table,
+               struct error *error)
+{
+    const struct catalog *catalog = recording_catalog(recording);
+    bool whole = query->from == 0 && query->to == 0;
+    *table = (struct table){
+        .statistic = query->spec.statistic,
+        .rows.split = query->spec.rows,
+        .columns.split = query->spec.columns,
+        .catalog = catalog,
+        .from = whole ? catalog->origin : MAX(query->from, -WIRE_MAX_VALUE),
+        .to = whole ? recording_end(recording) : MIN(query->to, 2 * WIRE_MAX_VALUE),
+        .bins = query->bins ? query->bins : QUERY_DEFAULT_BINS,
+    };
+    spec_title(&query->spec, table->title);
+
+    struct run run = {.query = query, .tally.catalog = catalog};
+    add_axis(&run, &query->spec.rows);
+    add_axis(&run, &query->spec.columns);
+    add_filters(&run);
+    unsigned statistics = query->also | WIRE_BIT(query->spec.statistic);
+    unsigned columns = plan(&run, statistics);
+
+    bool done = check(&run, table, columns, error);
+    if (done) {
+        open_bins(&run.tally, table, run.dimensions & WIRE_BIT(DIMENSION_BIN));
+        if (table->to > table->from)
+            walk(&run, recording, columns);
+        table->estimated = run.tally.estimated || has_guesses(&run.tally, query->sketch);
+        done = tally_lay_out(&run.tally, statistics, table, error);
+    }
+    close_tally(&run.tally);
+    if (!done)
+        table_free(table);
+    return done;
+}

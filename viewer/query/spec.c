@@ -1,0 +1,161 @@
+#include "query/spec.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+/* clang-format off */
+static const struct {
+    const char *name;
+    enum unit unit;
+    const char *help;
+} statistics[STATISTICS] = {
+    [STATISTIC_COUNT] = {"count", UNIT_COUNT, "calls that returned, and entries into regions"},
+    [STATISTIC_TIME] = {"sum(duration)", UNIT_TIME, "time spent"},
+    [STATISTIC_MIN] = {"min(duration)", UNIT_TIME, "the shortest call"},
+    [STATISTIC_MAX] = {"max(duration)", UNIT_TIME, "the longest call"},
+    [STATISTIC_SENT] = {"sum(sent)", UNIT_BYTES, "payload bytes sent"},
+    [STATISTIC_RECEIVED] = {"sum(received)", UNIT_BYTES, "payload bytes received"},
+    [STATISTIC_MESSAGES] = {"sum(messages)", UNIT_COUNT, "messages sent to a peer"},
+    [STATISTIC_WAIT] = {"sum(wait)", UNIT_TIME, "time spent waiting for another rank"},
+    [STATISTIC_GUESSED] = {"sum(estimated)", UNIT_TIME, "the part of the wait that is an estimate"},
+    [STATISTIC_CAUSED] = {"sum(caused)", UNIT_TIME, "waiting of other ranks that started here"},
+    [STATISTIC_AVERAGE] = {"avg(duration)", UNIT_TIME, "time spent for each call"},
+};
+/* clang-format on */
+
+static const char form[] = "ROWS/COLUMNS/STATISTIC, as in node/type/sum(duration)";
+
+const char *statistic_name(enum statistic statistic)
+{
+    return statistics[statistic].name;
+}
+
+const char *statistic_help(enum statistic statistic)
+{
+    return statistics[statistic].help;
+}
+
+enum unit statistic_unit(enum statistic statistic)
+{
+    return statistics[statistic].unit;
+}
+
+static const char *skip_gaps(const char *text)
+{
+    return text + strspn(text, " \t\r\n_");
+}
+
+static bool same_word(const char *typed, const char *name)
+{
+    for (;; typed++, name++) {
+        typed = skip_gaps(typed);
+        name = skip_gaps(name);
+        if (tolower((unsigned char)*typed) != tolower((unsigned char)*name))
+            return false;
+        if (!*typed)
+            return true;
+    }
+}
+
+static void list_name(char *list, size_t size, const char *name)
+{
+    size_t length = strlen(list);
+    snprintf(list + length, size - length, "%s%s", length ? ", " : "", name);
+}
+
+bool spec_parse_dimension(const char *text, enum dimension *dimension, struct error *error)
+{
+    struct words_nearest nearest = {.typed = text};
+    char list[256] = "";
+    for (enum dimension known = 0; known < DIMENSIONS; known++) {
+        const char *name = dimension_name(known), *alias = dimension_alias(known);
+        if (same_word(text, name) || (alias && same_word(text, alias))) {
+            *dimension = known;
+            return true;
+        }
+        if (known == DIMENSION_BIN)
+            words_offer(&nearest, alias);
+        words_offer(&nearest, name);
+        list_name(list, sizeof list, name);
+    }
+    return error_set(error, "'%s' is no dimension; did you mean '%s'? There are: %s", text,
+                     nearest.best, list);
+}
+
+static bool parse_statistic(const char *text, enum statistic *statistic, struct error *error)
+{
+    struct words_nearest nearest = {.typed = text};
+    char list[256] = "";
+    words_offer(&nearest, statistics[STATISTIC_TIME].name); /* the likeliest wins a tie */
+    for (enum statistic known = 0; known < STATISTICS; known++) {
+        if (same_word(text, statistics[known].name)) {
+            *statistic = known;
+            return true;
+        }
+        words_offer(&nearest, statistics[known].name);
+        list_name(list, sizeof list, statistics[known].name);
+    }
+    return error_set(error, "'%s' is no statistic; did you mean '%s'? There are: %s", text,
+                     nearest.best, list);
+}
+
+/* `used` is the set of dimensions that the SPEC has named so far. */
+static bool parse_axis(char *text, struct spec_axis *axis, unsigned *used, struct error *error)
+{
+    if (same_word(text, "all"))
+        return true;
+    for (const char *word; (word = strsep(&text, ":"));) {
+        enum dimension dimension;
+        if (!*skip_gaps(word))
+            return error_set(error, "a dimension is missing; write %s, and 'all' for no split",
+                             form);
+        if (!spec_parse_dimension(word, &dimension, error))
+            return false;
+        if (*used & WIRE_BIT(dimension))
+            return error_set(error, "'%s' is there twice; name each dimension once",
+                             dimension_name(dimension));
+        if (axis->count == SPEC_MAX_JOINED)
+            return error_set(error, "at most %d dimensions can be joined", SPEC_MAX_JOINED);
+        *used |= WIRE_BIT(dimension);
+        axis->dimensions[axis->count++] = dimension;
+    }
+    return true;
+}
+
+static bool parse_parts(char *rest, struct spec *spec, struct error *error)
+{
+    char *rows = strsep(&rest, "/"), *columns = strsep(&rest, "/");
+    unsigned used = 0;
+    if (!rest || strchr(rest, '/'))
+        return error_set(error, "it must have three parts, %s", form);
+    return parse_axis(rows, &spec->rows, &used, error) &&
+           parse_axis(columns, &spec->columns, &used, error) &&
+           parse_statistic(rest, &spec->statistic, error);
+}
+
+bool spec_parse(const char *text, struct spec *spec, struct error *error)
+{
+    char *copy = array_text(text);
+    *spec = (struct spec){0};
+    bool parsed = parse_parts(copy, spec, error);
+    free(copy);
+    return parsed || error_set(error, "table '%.200s': %s", text, error->text);
+}
+
+static char *write_axis(char *at, const struct spec_axis *axis)
+{
+    for (int i = 0; i < axis->count; i++)
+        at = stpcpy(stpcpy(at, i ? ":" : ""), dimension_name(axis->dimensions[i]));
+    return stpcpy(at, axis->count ? "/" : "all/");
+}
+
+const char *spec_title(const struct spec *spec, char title[SPEC_TITLE_SIZE])
+{
+    stpcpy(write_axis(write_axis(title, &spec->rows), &spec->columns),
+           statistic_name(spec->statistic));
+    return title;
+}

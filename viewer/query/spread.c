@@ -1,0 +1,204 @@
+/*
+ * Shares a sample out over the bins that it overlaps. Its spans lie at their true times, and what
+ * is left of each cell is spread evenly over the time that the thread's spans leave free.
+ *
+ * A share is the difference of two rounded running totals. So counts stay whole, the bins add up to
+ * the cell, and two ranges that meet add up to the one that covers both.
+ */
+#include "query/tally.h"
+
+#include "wire/array.h"
+
+#include <string.h>
+
+/* The part of a sample that one bin holds. */
+struct slice {
+    int64_t begin, end;
+};
+
+static struct slice clip(struct slice slice, int64_t begin, int64_t end)
+{
+    slice.begin = MIN(MAX(slice.begin, begin), end);
+    slice.end = MAX(MIN(slice.end, end), slice.begin);
+    return slice;
+}
+
+static int64_t overlap(struct slice slice, int64_t begin, int64_t end)
+{
+    slice = clip(slice, begin, end);
+    return slice.end - slice.begin;
+}
+
+static struct slice slice_of(const struct wire_span *span, const struct wire_sample *sample)
+{
+    return clip((struct slice){span->begin, span->begin + span->duration}, sample->begin,
+                sample->end);
+}
+
+static int64_t take(int64_t *rest, int64_t amount)
+{
+    amount = MIN(amount, *rest);
+    *rest -= amount;
+    return amount;
+}
+
+/* Takes a span's part out of what is left of its cell, and adds it where it happened. */
+static void place_span(struct tally *tally, const struct wire_sample *sample,
+                       const struct wire_span *span, struct wire_cell *rest)
+{
+    struct slice slice = slice_of(span, sample);
+    int64_t *left = rest->value, returned[WIRE_MEASURES] = {0};
+    int64_t time = take(&left[WIRE_TIME], slice.end - slice.begin);
+    int64_t wait = take(&left[WIRE_WAIT], MIN(span->wait, slice.end - slice.begin));
+    int64_t guessed = take(&left[WIRE_GUESSED], span->flags & WIRE_SPAN_GUESSED ? wait : 0);
+    returned[WIRE_SENT] = take(&left[WIRE_SENT], span->sent);
+    returned[WIRE_RECEIVED] = take(&left[WIRE_RECEIVED], span->received);
+    if (span->flags & WIRE_SPAN_COUNTED) {
+        returned[WIRE_MESSAGES] =
+            take(&left[WIRE_MESSAGES], left[WIRE_MESSAGES] >= left[WIRE_COUNT]);
+        returned[WIRE_COUNT] = take(&left[WIRE_COUNT], 1);
+        int64_t whole =
+            left[WIRE_LONGEST] || left[WIRE_SHORTEST] ? span->earlier + span->duration : 0;
+        returned[WIRE_SHORTEST] = returned[WIRE_LONGEST] = whole;
+    }
+
+    /* A call waits first, and is counted with its bytes in the last instant before it returns. */
+    int last = tally_bin(tally, MAX(slice.end - 1, sample->begin));
+    int first = MIN(tally_bin(tally, slice.begin), last);
+    if (last < 0 || first >= tally->bins)
+        return;
+    ptrdiff_t group = tally_group(tally, sample->process, &rest->key);
+    for (int bin = MAX(first, 0); group != TALLY_LEFT_OUT && bin <= MIN(last, tally->bins - 1);
+         bin++) {
+        struct slice held = {tally->edges[bin], tally->edges[bin + 1]};
+        int64_t unreturned[WIRE_MEASURES] = {0}, *values = bin == last ? returned : unreturned;
+        values[WIRE_TIME] = overlap(held, slice.begin, slice.begin + time);
+        values[WIRE_WAIT] = overlap(held, slice.begin, slice.begin + wait);
+        values[WIRE_GUESSED] = overlap(held, slice.begin, slice.begin + guessed);
+        tally_add(tally, group, bin, values);
+    }
+}
+
+/* The edges that a sample is cut at, and how much of a thread's free time has passed at each. */
+struct cuts {
+    int first_bin, count;
+    double *passed;
+};
+
+static void measure_cuts(struct cuts *cuts, const struct tally *tally,
+                         const struct wire_sample *sample, const struct wire_span *spans,
+                         size_t span_count)
+{
+    double length = (double)(sample->end - sample->begin), free_time = length, covered = 0;
+    for (size_t i = 0; i < span_count; i++)
+        free_time -= (double)overlap(slice_of(&spans[i], sample), 0, INT64_MAX);
+    if (free_time <= 0) {
+        free_time = length;
+        span_count = 0;
+    }
+    size_t next = 0;
+    for (int i = 0; i < cuts->count; i++) {
+        int64_t edge = MIN(MAX(tally->edges[cuts->first_bin + i], sample->begin), sample->end);
+        for (; next < span_count && slice_of(&spans[next], sample).end <= edge; next++)
+            covered += (double)overlap(slice_of(&spans[next], sample), 0, edge);
+        int64_t begun = next < span_count ? overlap(slice_of(&spans[next], sample), 0, edge) : 0;
+        double passed = ((double)(edge - sample->begin) - covered - (double)begun) / free_time;
+        cuts->passed[i] = MIN(MAX(passed, i ? cuts->passed[i - 1] : 0), 1);
+    }
+}
+
+static int64_t running_total(int64_t value, double passed)
+{
+    return passed == 1 ? value : MIN((int64_t)((double)value * passed + 0.5), value);
+}
+
+static void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
+                        const struct cuts *cuts)
+{
+    ptrdiff_t group = TALLY_LEFT_OUT;
+    for (int cut = 0; cut + 1 < cuts->count; cut++) {
+        int64_t values[WIRE_MEASURES], any = 0;
+        values[WIRE_COUNT] = 0;
+        for (int i = 0; i < tally->measure_count; i++) {
+            enum wire_measure measure = tally->measures[i];
+            int64_t value = cell->value[measure];
+            if (measure == WIRE_SHORTEST || measure == WIRE_LONGEST) {
+                /* They were somewhere in the sample: a bound for each bin that has a call. */
+                values[measure] = values[WIRE_COUNT] ? value : 0;
+                tally->estimated |= values[measure] > 0;
+            } else {
+                any |= values[measure] = running_total(value, cuts->passed[cut + 1]) -
+                                         running_total(value, cuts->passed[cut]);
+            }
+        }
+        if (!any)
+            continue;
+        if (group == TALLY_LEFT_OUT &&
+            (group = tally_group(tally, process, &cell->key)) == TALLY_LEFT_OUT)
+            return;
+        tally_add(tally, group, cuts->first_bin + cut, values);
+    }
+}
+
+/* A copy of the cells with only the tally's measures, for the spans to be taken out of. */
+static struct wire_cell *copy_cells(const struct tally *tally, const struct wire_cell *cells,
+                                    size_t count)
+{
+    struct wire_cell *copy = array_zeroed(count, sizeof *copy);
+    for (size_t i = 0; i < count; i++) {
+        copy[i].key = cells[i].key;
+        for (int j = 0; j < tally->measure_count; j++)
+            copy[i].value[tally->measures[j]] = cells[i].value[tally->measures[j]];
+    }
+    return copy;
+}
+
+static void spread_around_spans(struct tally *tally, const struct wire_batch *batch,
+                                const struct wire_sample *sample, struct cuts *cuts)
+{
+    const struct wire_span *spans = batch->spans + sample->spans.first;
+    const struct wire_cell *cells = batch->cells + sample->cells.first;
+    struct wire_cell *rests = copy_cells(tally, cells, sample->cells.count);
+    bool *done = array_zeroed(sample->cells.count, sizeof *done);
+
+    for (size_t i = 0; i < sample->spans.count; i++) {
+        struct wire_cell *rest = &rests[spans[i].cell - sample->cells.first];
+        place_span(tally, sample, &spans[i], rest);
+    }
+    /* A round for each thread with spans, and a last one for all the others. */
+    for (size_t first = 0, end = 0; first <= sample->spans.count; first = MAX(end, first + 1)) {
+        bool others = first == sample->spans.count;
+        uint16_t thread = others ? 0 : batch->cells[spans[first].cell].key.thread;
+        while (end < sample->spans.count && batch->cells[spans[end].cell].key.thread == thread)
+            end++;
+        measure_cuts(cuts, tally, sample, spans + first, end - first);
+        for (size_t i = 0; i < sample->cells.count; i++) {
+            if (done[i] || !(others || rests[i].key.thread == thread))
+                continue;
+            /* Where spans took time, the longest call may be one of them. */
+            int64_t *rest = rests[i].value;
+            if (rest[WIRE_COUNT] < cells[i].value[WIRE_COUNT])
+                rest[WIRE_LONGEST] = MIN(rest[WIRE_LONGEST], rest[WIRE_TIME]);
+            spread_cell(tally, sample->process, &rests[i], cuts);
+            done[i] = true;
+        }
+    }
+    free(done);
+    free(rests);
+}
+
+void tally_spread(struct tally *tally, const struct wire_batch *batch,
+                  const struct wire_sample *sample, const struct wire_cell *cells,
+                  struct wire_range range)
+{
+    int first = MAX(tally_bin(tally, sample->begin), 0);
+    int last = MIN(tally_bin(tally, sample->end - 1), tally->bins - 1);
+    struct cuts cuts = {first, last - first + 2, tally->scratch};
+    if (sample->spans.count) {
+        spread_around_spans(tally, batch, sample, &cuts);
+        return;
+    }
+    measure_cuts(&cuts, tally, sample, NULL, 0);
+    for (uint32_t i = range.first; i < range.first + range.count; i++)
+        spread_cell(tally, sample->process, &cells[i], &cuts);
+}

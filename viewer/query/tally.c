@@ -1,0 +1,135 @@
+#include "query/tally.h"
+
+#include "wire/array.h"
+
+#include <string.h>
+
+/* The value of a dimension that a cell does not have, which leaves the cell out of the table. */
+#define ABSENT INT32_MIN
+
+static inline int32_t peer_node(const struct catalog *catalog, uint32_t process, int32_t peer)
+{
+    int32_t other = catalog_peer(catalog, process, peer);
+    return other < 0 ? MIN(peer, -1) : (int32_t)catalog->processes[other].node;
+}
+
+static inline int32_t value_of(const struct catalog *catalog, enum dimension dimension,
+                               uint32_t process, const struct wire_key *key)
+{
+    switch (dimension) {
+    case DIMENSION_NODE:
+    case DIMENSION_HOST:
+        return (int32_t)catalog_process(catalog, process)->node;
+    case DIMENSION_STEP:
+        return (int32_t)catalog_process(catalog, process)->record.step;
+    case DIMENSION_RANK:
+        return MAX(catalog_process(catalog, process)->record.rank, -1);
+    case DIMENSION_PROCESS:
+        return (int32_t)process;
+    case DIMENSION_THREAD:
+        return (int32_t)catalog_thread(catalog, process, key->thread)->number;
+    case DIMENSION_ROLE:
+        return (int32_t)catalog_thread(catalog, process, key->thread)->record.role;
+    case DIMENSION_CPU:
+        return key->cpu;
+    case DIMENSION_TYPE:
+        return key->type;
+    case DIMENSION_KIND:
+        return key->kind;
+    case DIMENSION_REGION:
+        return (int32_t)key->region;
+    case DIMENSION_SITE:
+        return wire_in_mpi(key->kind) ? (int32_t)key->site : WIRE_NONE;
+    case DIMENSION_AFTER:
+        return wire_in_mpi(key->kind) ? WIRE_NONE : (int32_t)key->site;
+    case DIMENSION_UNTIL:
+        return (int32_t)key->until;
+    case DIMENSION_COMM:
+        return (int32_t)key->comm;
+    case DIMENSION_PEER:
+    case DIMENSION_PEER_NODE:
+        if (key->peer == WIRE_PEER_NONE || key->peer == WIRE_PEER_ANY)
+            return ABSENT;
+        return dimension == DIMENSION_PEER ? key->peer : peer_node(catalog, process, key->peer);
+    case DIMENSION_SIZE:
+        return key->size;
+    case DIMENSION_LENGTH:
+        return key->length;
+    case DIMENSION_AWAITS:
+        return key->awaits;
+    default:
+        return ABSENT;
+    }
+}
+
+/* Applies the filters on the key's dimensions or, with no key, those on the process's. */
+static inline bool passes(const struct tally *tally, uint32_t process, const struct wire_key *key)
+{
+    const struct filter *filters = tally->filters;
+    for (size_t i = 0, count = arrlenu(filters); i < count;) {
+        enum dimension dimension = filters[i].dimension;
+        bool passed = !key != !dimension_columns(dimension);
+        int32_t value =
+            passed ? 0 : value_of(tally->catalog, dimension, process, key ? key : &WIRE_EMPTY_KEY);
+        for (; i < count && filters[i].dimension == dimension; i++)
+            passed |= value >= filters[i].low && value <= filters[i].high;
+        if (!passed)
+            return false;
+    }
+    return true;
+}
+
+bool tally_takes_process(const struct tally *tally, uint32_t process)
+{
+    return passes(tally, process, NULL);
+}
+
+ptrdiff_t tally_group(struct tally *tally, uint32_t process, const struct wire_key *key)
+{
+    if ((tally->without_running && key->kind == WIRE_KIND_RUNNING) || !passes(tally, process, key))
+        return TALLY_LEFT_OUT;
+    uint32_t tuple[TALLY_MAX_DIMENSIONS];
+    for (size_t i = 0; i < tally->groups.width; i++) {
+        int32_t value = value_of(tally->catalog, tally->dimensions[i], process, key);
+        if (value == ABSENT)
+            return TALLY_LEFT_OUT;
+        tuple[i] = (uint32_t)value;
+    }
+    return tuples_number(&tally->groups, tuple);
+}
+
+void tally_add(struct tally *tally, ptrdiff_t group, int bin, const int64_t *values)
+{
+    size_t have = arrlenu(tally->sums[bin]), first = (size_t)group * (size_t)tally->measure_count;
+    if (first >= have) {
+        size_t more = tally->groups.count * (size_t)tally->measure_count - have;
+        memset(arraddnptr(tally->sums[bin], more), 0, more * sizeof(double));
+    }
+    double *sum = tally->sums[bin] + first;
+    for (int i = 0; i < tally->measure_count; i++) {
+        enum wire_measure measure = tally->measures[i];
+        double value = (double)values[measure];
+        if (measure == WIRE_SHORTEST)
+            sum[i] = value > 0 && (sum[i] == 0 || value < sum[i]) ? value : sum[i];
+        else if (measure == WIRE_LONGEST)
+            sum[i] = MAX(sum[i], value);
+        else
+            sum[i] += value;
+    }
+}
+
+int tally_bin(const struct tally *tally, int64_t time)
+{
+    const int64_t *edges = tally->edges;
+    if (time < edges[0])
+        return -1;
+    if (time >= edges[tally->bins])
+        return tally->bins;
+    double share = (double)(time - edges[0]) / (double)(edges[tally->bins] - edges[0]);
+    int bin = MIN((int)(share * tally->bins), tally->bins - 1);
+    while (time < edges[bin])
+        bin--;
+    while (time >= edges[bin + 1])
+        bin++;
+    return bin;
+}
