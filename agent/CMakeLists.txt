@@ -7,3 +7,10 @@ mpitop_module(wire)
 target_include_directories(wire SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 # stb_ds's hash shifts bytes into the sign bit.
 set_source_files_properties(wire/array.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
+
+mpitop_module(stream wire PkgConfig::zmq Threads::Threads)
+add_library(mpitop-unwatched MODULE stream/unwatched.c)
+target_link_libraries(mpitop-unwatched PRIVATE stream)
+target_link_options(mpitop-unwatched PRIVATE LINKER:-z,nodelete)
+set_target_properties(mpitop-unwatched PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${MPITOP_LIB})
+install(TARGETS mpitop-unwatched DESTINATION lib/mpitop)

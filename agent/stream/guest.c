@@ -1,0 +1,193 @@
+#include "stream/guest.h"
+
+#include "stream/world.h"
+#include "wire/array.h"
+#include "wire/host.h"
+
+#include <dirent.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#define DELIVERY_TIME (1500 * WIRE_MILLISECOND)
+#define STOP_TIME     (1700 * WIRE_MILLISECOND)
+
+enum {
+    ZEROMQ_THREADS = 2,
+    ZEROMQ_DESCRIPTORS = 8 + 2 * WIRE_MAX_ADDRESSES,
+    CLOSE_UNSHARED = 2, /* CLOSE_RANGE_UNSHARE, which older headers lack */
+};
+
+static struct {
+    pthread_once_t once;
+    struct wire_contact contact;
+    bool wanted;
+
+    void (*work)(struct channel *channel);
+    int64_t interval;
+    struct world world;
+    struct channel channel;
+
+    atomic_int owner; /* the process that has the thread */
+    atomic_uint stopping, done;
+    _Atomic int64_t stop_time;
+} guest = {.once = PTHREAD_ONCE_INIT};
+
+static _Thread_local jmp_buf *escape;
+
+/* Futexes, not a condition variable: guest_stop() may run in a signal handler that calls exit. */
+static void flag_wait(atomic_uint *flag, int64_t deadline)
+{
+    struct timespec until = {deadline / WIRE_SECOND, deadline % WIRE_SECOND};
+    while (!atomic_load(flag) && host_now() < deadline)
+        syscall(SYS_futex, flag, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
+                FUTEX_BITSET_MATCH_ANY);
+}
+
+static void flag_raise(atomic_uint *flag)
+{
+    atomic_store(flag, 1);
+    syscall(SYS_futex, flag, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
+}
+
+static void read_contact(void)
+{
+    const char *text = getenv(WIRE_CONTACT_VARIABLE);
+    guest.wanted = text && wire_contact_decode(text, &guest.contact);
+}
+
+const struct wire_contact *guest_contact(void)
+{
+    pthread_once(&guest.once, read_contact);
+    return guest.wanted ? &guest.contact : NULL;
+}
+
+/* Copies of the job's descriptors must go, or its pipes and sockets would stay open. */
+static void leave_descriptor_table(void)
+{
+#ifdef __SANITIZE_THREAD__
+    return; /* it follows descriptors by number, and would confuse those of the two tables */
+#endif
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_UNSHARED) == 0)
+        return;
+#endif
+    if (access("/proc/thread-self/fd", R_OK) != 0 || unshare(CLONE_FILES) != 0)
+        return;
+    close(STDERR_FILENO + 1); /* makes room for the listing */
+    DIR *listing = opendir("/proc/thread-self/fd");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO && descriptor != dirfd(listing))
+            close(descriptor);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+static bool descriptors_available(void)
+{
+    int spare[ZEROMQ_DESCRIPTORS];
+    int wanted = 8 + 2 * (int)(guest.contact.address_count ? guest.contact.address_count : 1);
+    int count = 0;
+    while (count < wanted && (spare[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(spare[i]);
+    return count == wanted;
+}
+
+/* Each thread starts the next, so that they all exist at once. Returns NULL if they did. */
+static void *try_threads(void *count)
+{
+    pthread_t thread;
+    if (count && pthread_create(&thread, NULL, try_threads, (void *)((uintptr_t)count - 1)) == 0)
+        pthread_join(thread, &count);
+    return count;
+}
+
+/* Not pthread_exit(), which needs memory to unwind and aborts without it. */
+static void give_up(void)
+{
+    if (escape)
+        longjmp(*escape, 1);
+    abort();
+}
+
+static void work_and_deliver(void *context)
+{
+    jmp_buf exhausted;
+    escape = &exhausted;
+    if (setjmp(exhausted) == 0) {
+        channel_open(&guest.channel, context, &guest.contact, world_identity(&guest.world),
+                     guest.interval);
+        guest.work(&guest.channel);
+        flag_wait(&guest.stopping, host_now() + STOP_TIME);
+        channel_drain(&guest.channel, atomic_load(&guest.stop_time) + DELIVERY_TIME);
+    }
+    escape = NULL;
+}
+
+static void *run(void *unused)
+{
+    pthread_setname_np(pthread_self(), "mpitop");
+    leave_descriptor_table();
+    void *context = NULL;
+    if (descriptors_available() && !try_threads((void *)ZEROMQ_THREADS))
+        context = zmq_ctx_new();
+    if (context)
+        work_and_deliver(context);
+    flag_raise(&guest.done);
+    if (context) {
+        channel_close(&guest.channel);
+        zmq_ctx_term(context);
+    }
+    return unused;
+}
+
+void guest_start(void (*work)(struct channel *channel), int64_t interval)
+{
+    int nobody = 0;
+    if (!guest_contact() || !atomic_compare_exchange_strong(&guest.owner, &nobody, getpid()))
+        return;
+    guest.work = work;
+    guest.interval = interval;
+    guest.world = world_from_environment();
+    array_on_exhaustion(give_up);
+
+    sigset_t all, own;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &own);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, NULL) == 0)
+        pthread_detach(thread);
+    else
+        flag_raise(&guest.done);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+}
+
+void guest_stop(void)
+{
+    if (atomic_load(&guest.owner) != getpid())
+        return;
+    int64_t never = 0;
+    atomic_compare_exchange_strong(&guest.stop_time, &never, host_now());
+    flag_raise(&guest.stopping);
+    flag_wait(&guest.done, atomic_load(&guest.stop_time) + STOP_TIME);
+}
+
+void guest_sleep(int64_t deadline)
+{
+    flag_wait(&guest.stopping, deadline);
+}
+
+bool guest_stopping(void)
+{
+    return atomic_load(&guest.stopping);
+}

@@ -1,0 +1,102 @@
+#include "stream/stream.h"
+
+#include "measure/harvest.h"
+#include "stream/guest.h"
+#include "wire/array.h"
+#include "wire/host.h"
+
+/* While it waits for an answer, the thread cannot be told to stop. */
+#define ANSWER_WAIT         (5 * WIRE_MILLISECOND)
+#define OVERDUE_ANSWER_WAIT (50 * WIRE_MILLISECOND)
+
+/* A large job is slow to connect, and should not pile up fine samples meanwhile. */
+enum { LARGE_JOB = 128, LARGE_JOB_SLOWDOWN = 8 };
+
+/* Static, so that running out of memory can abandon the thread at any point. */
+static struct {
+    struct wire_report report;
+    uint8_t *records;
+    bool delayed;
+} sender;
+
+bool stream_wanted(void)
+{
+    return guest_contact() != NULL;
+}
+
+bool stream_traced(void)
+{
+    return guest_contact() && guest_contact()->trace;
+}
+
+static void send_harvest(struct channel *channel)
+{
+    arrclear(sender.records);
+    harvest_take(&sender.report.batch, &sender.records);
+    if (sender.delayed)
+        sender.report.batch.samples[0].flags |= WIRE_SAMPLE_DELAYED;
+    sender.delayed = false;
+    sender.report.records = wire_reader_of(sender.records, arrlenu(sender.records));
+    channel_send(channel, &sender.report);
+}
+
+/* The counters go on adding up, so a skipped harvest costs resolution and nothing else. */
+static void harvest_or_skip(struct channel *channel)
+{
+    harvest_pace(channel->interval);
+    if (channel_full(channel)) {
+        sender.delayed = true;
+        sender.report.lost++;
+    } else {
+        send_harvest(channel);
+    }
+}
+
+static void wait_until(struct channel *channel, int64_t deadline)
+{
+    int64_t now = host_now();
+    if (stream_traced() && deadline > now + HARVEST_TRACE_POLL)
+        deadline = now + HARVEST_TRACE_POLL;
+    if (channel_busy(channel)) {
+        bool overdue = now - channel->quiet_since > OVERDUE_ANSWER_WAIT;
+        int64_t longest = overdue ? OVERDUE_ANSWER_WAIT : ANSWER_WAIT;
+        link_wait(&channel->link, deadline - now < longest ? deadline - now : longest);
+    } else {
+        guest_sleep(deadline);
+    }
+}
+
+static void send_until_stopped(struct channel *channel)
+{
+    /* The first answer moves the grid, so the next harvest is worked out anew each time. */
+    for (int64_t last = host_now(); !guest_stopping();) {
+        int64_t now = host_now();
+        if (now >= channel_next_harvest(channel, last)) {
+            harvest_or_skip(channel);
+            last = now;
+        } else if (stream_traced() && harvest_pressing() && !channel_full(channel)) {
+            send_harvest(channel);
+        }
+        channel_advance(channel);
+        wait_until(channel, channel_next_harvest(channel, last));
+    }
+    send_harvest(channel);
+    wire_batch_free(&sender.report.batch);
+    arrfree(sender.records);
+}
+
+void stream_start(void)
+{
+    static bool started;
+    if (!stream_wanted() || __atomic_exchange_n(&started, true, __ATOMIC_RELAXED))
+        return;
+    int64_t interval =
+        CHANNEL_SHORTEST_INTERVAL * (harvest_ranks() > LARGE_JOB ? LARGE_JOB_SLOWDOWN : 1);
+    harvest_start(stream_traced(), interval);
+    guest_start(send_until_stopped, interval);
+}
+
+void stream_stop(void)
+{
+    guest_stop();
+}

@@ -1,0 +1,92 @@
+#include "wire/host.h"
+
+#include "wire/sample.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+int64_t host_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * WIRE_SECOND + now.tv_nsec;
+}
+
+size_t host_read(const char *path, char *text, size_t capacity)
+{
+    ssize_t size = 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        size = read(file, text, capacity - 1);
+        close(file);
+    }
+    size = size > 0 ? size : 0;
+    text[size] = '\0';
+    return (size_t)size;
+}
+
+static uint64_t hash_byte(uint64_t hash, uint8_t byte)
+{
+    return (hash ^ byte) * UINT64_C(0x100000001b3);
+}
+
+uint64_t host_hash(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = hash_byte(hash, (uint8_t)*text);
+    return hash_byte(hash, UINT8_MAX);
+}
+
+uint64_t host_hash_number(uint64_t hash, uint64_t number)
+{
+    for (int shift = 0; shift < 64; shift += 8)
+        hash = hash_byte(hash + 1, (uint8_t)(number >> shift));
+    return hash;
+}
+
+static uint64_t boot_identity(void)
+{
+    char text[80];
+    if (!host_read("/proc/sys/kernel/random/boot_id", text, sizeof text))
+        gethostname(text, sizeof text);
+    return host_hash(0, text);
+}
+
+uint64_t host_clock_identity(void)
+{
+    char offsets[256];
+    if (!host_read("/proc/self/timens_offsets", offsets, sizeof offsets))
+        return boot_identity();
+    return host_hash(boot_identity(), offsets);
+}
+
+uint64_t host_network_identity(void)
+{
+    struct stat space;
+    return host_hash_number(boot_identity(), stat("/proc/self/ns/net", &space) ? 0 : space.st_ino);
+}
+
+uint64_t host_random(void)
+{
+    uint64_t number;
+    if (getrandom(&number, sizeof number, GRND_NONBLOCK) == sizeof number)
+        return number;
+    return host_hash_number(host_hash_number(boot_identity(), getpid()), host_now());
+}
+
+pid_t host_parent(pid_t pid)
+{
+    char path[32], text[128];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    host_read(path, text, sizeof text);
+    const char *rest = strrchr(text, ')'); /* "pid (name) state parent ..." */
+    if (!rest || strlen(rest) < 5 || rest[2] == 'Z')
+        return -1;
+    return (pid_t)strtol(rest + 3, NULL, 10);
+}
