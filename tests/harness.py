@@ -23,6 +23,8 @@ os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     # Spares each Open MPI job a search for network cards.
     OMPI_MCA_pml="ob1",
+    # Jobs that might reach other hosts listen only on loopback.
+    MPITOP_INTERFACE="lo",
     # The preloaded agent comes before the sanitizer's runtime, and the MPIs leak by design.
     ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0",
 )

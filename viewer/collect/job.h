@@ -8,6 +8,7 @@
 #pragma once
 
 #include "wire/error.h"
+#include "wire/record.h"
 
 #include <stdint.h>
 
@@ -63,7 +64,10 @@ struct job *job_detach(const struct job_options *options, struct job_result *res
 /* Asks the job to end, and kills what is left of it after 5 s. Returns at once. */
 void job_stop(struct job *job);
 
-/* Whether the job has ended and its recording is closed; if so, fills in the result. */
+/* The same for any job of the user's on this host, given its recording's path and job record. */
+bool job_stop_recorded(const char *path, const struct wire_job *job, struct error *error);
+
+/* Whether the job has ended and its recording is closed. Until then the result has no status. */
 bool job_ended(struct job *job, bool wait, struct job_result *result);
 
 /* Frees the handle. A job that still runs goes on, and is still recorded. */

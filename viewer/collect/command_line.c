@@ -1,0 +1,81 @@
+#include "collect/command_line.h"
+
+#include "wire/array.h"
+#include "wire/bytes.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
+
+/* Starts of the names of programs that only run another. */
+static const char *const runners[] = {
+    "mpiexec", "mpirun", "orterun", "prterun", "srun",     "aprun",  "jsrun", "env",
+    "timeout", "nice",   "numactl", "taskset", "valgrind", "python", "bash",  "ssh",
+};
+
+static bool is_file(const char *path, int mode)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, mode) == 0;
+}
+
+bool command_line_find(const char *command, char path[PATH_MAX])
+{
+    if (strchr(command, '/'))
+        return is_file(command, X_OK) && realpath(command, path);
+    for (const char *folder = getenv("PATH"); folder && *folder;) {
+        int length = (int)strcspn(folder, ":");
+        char candidate[PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%.*s%s%s", length, folder, length ? "/" : "",
+                 command);
+        if (is_file(candidate, X_OK))
+            return realpath(candidate, path);
+        folder += length + (folder[length] == ':');
+    }
+    return false;
+}
+
+static bool is_runner(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(runners); i++) {
+        size_t length = strlen(runners[i]);
+        if (strncmp(name, runners[i], length) == 0 && strchr(".0123456789", name[length]))
+            return true;
+    }
+    return strcmp(name, "sh") == 0;
+}
+
+const char *command_line_program(char *const *argv)
+{
+    const char *before = "";
+    for (char *const *word = argv; *word; before = *word++) {
+        const char *suffix = strrchr(*word, '.');
+        bool script = suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".sh") == 0);
+        bool remote_shell = strstr(before, "-exec") || strstr(before, "_agent");
+        char path[PATH_MAX];
+        if (!remote_shell && !is_runner(basename(*word)) &&
+            (is_file(*word, script ? R_OK : X_OK) || command_line_find(*word, path)))
+            return basename(*word);
+    }
+    return basename(argv[0]);
+}
+
+char *command_line_quoted(char *const *argv)
+{
+    uint8_t *line = NULL;
+    for (char *const *word = argv; *word; word++) {
+        bool plain = **word && !(*word)[strspn(*word, PLAIN)];
+        wire_put_bytes(&line, " ", word != argv);
+        wire_put_bytes(&line, "'", !plain);
+        for (const char *at = *word; *at; at++)
+            wire_put_bytes(&line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+        wire_put_bytes(&line, "'", !plain);
+    }
+    arrput(line, '\0');
+    char *text = array_text((const char *)line);
+    arrfree(line);
+    return text;
+}

@@ -1,0 +1,14 @@
+/* What can be read from the words that start a job. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+
+/* Finds a command as a shell would, and gives its path with all links followed. */
+bool command_line_find(const char *command, char path[PATH_MAX]);
+
+/* The word most likely to be the MPI program, without its folder: "solver". */
+const char *command_line_program(char *const *argv);
+
+/* The words, quoted for a shell. The caller frees the result. */
+char *command_line_quoted(char *const *argv);

@@ -1,0 +1,154 @@
+#include "collect/retime.h"
+
+#include "wire/array.h"
+
+/* Corrections are spread so thinly that they change no duration by more than this fraction. */
+enum { SLEW = 200 };
+
+/* What a thread's `since` was moved to: it must not waver while the thread stays in one call. */
+struct retime_since {
+    int64_t from, to;
+};
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+static int64_t stretched(const struct retime_stretch *stretch, int64_t duration)
+{
+    int64_t from = stretch->from_end - stretch->from_begin, to = stretch->end - stretch->begin;
+    if (from == to || from == 0)
+        return duration;
+    __int128 result = (__int128)duration * to / from;
+    return result < WIRE_MAX_VALUE ? (int64_t)result : WIRE_MAX_VALUE;
+}
+
+static int64_t moved(const struct retime_stretch *stretch, int64_t time)
+{
+    int64_t inside = clamp(time, stretch->from_begin, stretch->from_end);
+    int64_t result = stretch->begin + stretched(stretch, inside - stretch->from_begin);
+    return clamp(result + time - inside, 1, WIRE_MAX_VALUE);
+}
+
+int64_t retime_time(const struct retime *retime, int64_t time)
+{
+    return time ? moved(&retime->last, time) : 0;
+}
+
+static struct retime_stretch plan(const struct retime *retime, const struct wire_sample *sample,
+                                  struct clock_estimate estimate)
+{
+    const struct retime_stretch *last = &retime->last;
+    int64_t offset = last->end ? last->end - last->from_end : estimate.offset;
+    int64_t duration = sample->end - sample->begin;
+
+    /* Within half the uncertainty, following the estimate would only follow its noise. */
+    int64_t correction = estimate.offset - offset;
+    correction -= clamp(correction, -estimate.error / 2, estimate.error / 2);
+    correction = clamp(correction, -duration / SLEW, duration / SLEW);
+
+    int64_t begin = sample->begin + offset > 0 ? sample->begin + offset : 1;
+    return (struct retime_stretch){sample->begin, sample->end, begin,
+                                   begin + duration + correction};
+}
+
+/*
+ * A cell's new time is that of its moved spans, plus the stretched rest. What rounding leaves over
+ * goes to the thread's largest rest.
+ */
+static void stretch_cells(const struct retime_stretch *stretch, struct wire_batch *batch)
+{
+    struct tally {
+        int64_t from, to;
+        int64_t *largest;
+    } *threads = NULL;
+
+    for (struct wire_cell *cell = batch->cells; cell < batch->cells + arrlen(batch->cells);
+         cell++) {
+        while (arrlenu(threads) <= cell->key.thread)
+            arrput(threads, (struct tally){0});
+        struct tally *thread = &threads[cell->key.thread];
+        thread->from = clamp(thread->from + cell->value[WIRE_TIME], 0, WIRE_MAX_VALUE);
+    }
+    for (size_t i = 0; i < arrlenu(batch->spans); i++) {
+        int64_t *rest = &batch->cells[batch->spans[i].cell].value[WIRE_TIME];
+        *rest = clamp(*rest - batch->spans[i].duration, 0, WIRE_MAX_VALUE);
+    }
+    for (struct wire_cell *cell = batch->cells; cell < batch->cells + arrlen(batch->cells);
+         cell++) {
+        struct tally *thread = &threads[cell->key.thread];
+        for (int measure = WIRE_TIME; measure <= WIRE_LONGEST; measure++)
+            cell->value[measure] = stretched(stretch, cell->value[measure]);
+        thread->to = clamp(thread->to + cell->value[WIRE_TIME], 0, WIRE_MAX_VALUE);
+        if (!thread->largest || cell->value[WIRE_TIME] > *thread->largest)
+            thread->largest = &cell->value[WIRE_TIME];
+    }
+    for (struct wire_span *span = batch->spans; span < batch->spans + arrlen(batch->spans);
+         span++) {
+        struct wire_cell *cell = &batch->cells[span->cell];
+        int64_t duration =
+            moved(stretch, span->begin + span->duration) - moved(stretch, span->begin);
+        span->duration = duration;
+        cell->value[WIRE_TIME] = clamp(cell->value[WIRE_TIME] + duration, 0, WIRE_MAX_VALUE);
+        struct tally *thread = &threads[cell->key.thread];
+        thread->to = clamp(thread->to + duration, 0, WIRE_MAX_VALUE);
+    }
+    for (struct tally *thread = threads; thread < threads + arrlen(threads); thread++)
+        if (thread->largest)
+            *thread->largest =
+                clamp(*thread->largest + stretched(stretch, thread->from) - thread->to, 0,
+                      WIRE_MAX_VALUE);
+    arrfree(threads);
+}
+
+static void move_states(struct retime *retime, struct wire_batch *batch)
+{
+    for (size_t i = 0; i < arrlenu(batch->states); i++) {
+        struct wire_state *state = &batch->states[i];
+        while (arrlenu(retime->states) <= state->key.thread)
+            arrput(retime->states, (struct retime_since){0});
+        struct retime_since *since = &retime->states[state->key.thread];
+        if (since->from != state->since)
+            *since = (struct retime_since){state->since, retime_time(retime, state->since)};
+        state->since = since->to;
+    }
+}
+
+static bool spans_inside(const struct wire_batch *batch)
+{
+    const struct wire_sample *sample = batch->samples;
+    for (size_t i = 0; i < arrlenu(batch->spans); i++)
+        if (batch->spans[i].begin < sample->begin ||
+            batch->spans[i].duration > sample->end - batch->spans[i].begin)
+            return false;
+    return true;
+}
+
+bool retime_sample(struct retime *retime, const struct clock *clock, struct wire_batch *batch,
+                   int64_t latest)
+{
+    struct wire_sample *sample = batch->samples;
+    struct clock_estimate estimate = clock_estimate(clock, sample->end);
+    struct retime_stretch stretch = plan(retime, sample, estimate);
+    if (sample->begin < retime->last.from_end || stretch.end > latest || !spans_inside(batch))
+        return false;
+    retime->last = stretch;
+
+    int64_t error = estimate.error + llabs(stretch.end - sample->end - estimate.offset);
+    retime->error = clamp(error, retime->error, WIRE_MAX_VALUE);
+
+    if (stretch.end - stretch.begin != sample->end - sample->begin)
+        stretch_cells(&stretch, batch);
+    for (size_t i = 0; i < arrlenu(batch->spans); i++)
+        batch->spans[i].begin = moved(&stretch, batch->spans[i].begin);
+    move_states(retime, batch);
+    sample->begin = stretch.begin;
+    sample->end = stretch.end;
+    return true;
+}
+
+void retime_free(struct retime *retime)
+{
+    arrfree(retime->states);
+}
