@@ -10,8 +10,10 @@ install(FILES collect/openmpi.conf DESTINATION lib/mpitop)
 
 mpitop_module(query store m)
 
+mpitop_module(diagnose query m)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(mpitop ${commands})
-target_link_libraries(mpitop PRIVATE query)
+target_link_libraries(mpitop PRIVATE diagnose query)
 set_target_properties(mpitop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MPITOP_BIN})
 install(TARGETS mpitop)

@@ -32,3 +32,10 @@ bool efficiency_curve(struct recording *recording, struct efficiency_scope scope
 /* Replaces a stb_ds array with the efficiency of every region in a range, indexed by id. */
 bool efficiency_by_region(struct recording *recording, int64_t from, int64_t to,
                           struct efficiency **regions, struct error *error);
+
+/* Narrows a range, as in a query, to the time T. It may come out empty. */
+void efficiency_narrow(const struct recording *recording, int64_t *from, int64_t *to);
+
+/* From each process's u in a range, in nanoseconds by id. NAN leaves a process out. */
+struct efficiency efficiency_of(const struct recording *recording, const double *outside,
+                                int64_t from, int64_t to);

@@ -14,8 +14,8 @@
 
 /*
  * Whether there is a hang in what recording_moment() gave. If so, fills `finding`, which the caller
- * frees, as a FINDING_DEADLOCK or FINDING_STALL. Its kind and `target.from`, the time at which the
- * hang began, stay the same while it lasts. Takes time in proportion to the ranks.
+ * frees, as a FINDING_DEADLOCK or FINDING_STALL. `target.from` is when the hang began, and moves
+ * only as clocks are aligned. Takes time in proportion to the ranks.
  */
 bool hang_find(const struct catalog *catalog, const struct wire_batch *moment,
                struct finding *finding);

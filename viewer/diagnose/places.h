@@ -1,7 +1,7 @@
 /* The ranks of a job, grouped by where they are at a moment. */
 #pragma once
 
-#include "store/catalog.h"
+#include "diagnose/findings.h"
 
 enum place_sort {
     PLACE_IN_MPI, /* also in a run of polls that find nothing */
@@ -22,3 +22,16 @@ struct place {
 /* Groups what recording_moment() gave, the largest group first, as a new stb_ds array. */
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment);
 void places_free(struct place *places);
+
+/* The same, but ranks that have ended are put where they were last seen. */
+struct place *places_last_seen(const struct catalog *catalog, const struct wire_batch *moment);
+
+/* The end of the latest sample of a moment. */
+int64_t places_time(const struct wire_batch *moment);
+
+/* The state that best tells where a process is: its main thread's, or one in MPI. May be NULL. */
+const struct wire_state *places_state(const struct wire_batch *moment,
+                                      const struct wire_sample *sample);
+
+/* Adds places to a finding's evidence: all of a few, or the largest and the smallest. */
+void places_tell(const struct place *places, struct finding *finding);

@@ -1,0 +1,33 @@
+/*
+ * The ends of messages seen in one frame: a map from a message to a number.
+ *
+ * A trace puts millions of entries a second in it, so it is not one of stb_ds's maps. Consecutive
+ * messages of a channel share a cache line, and only a hash of the name is kept.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct end_name {
+    uint32_t comm;
+    int32_t source, destination, tag;
+    uint32_t side; /* the caller's own numbering, below 8 */
+    uint32_t sequence;
+};
+
+/* All zero is an empty map. */
+struct ends {
+    struct end_slot *slots;
+    size_t size;
+};
+
+/* Empties the map and makes room for `count` entries, which is also the most that may be added. */
+void ends_reset(struct ends *ends, size_t count);
+void ends_free(struct ends *ends);
+
+/* The value under a name, or NULL. */
+const int64_t *ends_find(const struct ends *ends, const struct end_name *name);
+
+/* The value under a name, after adding it as `initial` if it was absent. */
+int64_t *ends_add(struct ends *ends, const struct end_name *name, int64_t initial);

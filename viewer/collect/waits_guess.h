@@ -1,0 +1,30 @@
+/*
+ * Estimates the wait of calls whose other end is not known: it is what they took beyond the time
+ * that such a call needs when nobody is late. Failed polls are waiting if no work lies between.
+ */
+#pragma once
+
+#include "store/catalog.h"
+
+/* All zero is a guesser that has seen nothing. */
+struct guesser {
+    struct shortest *shortest;
+    uint32_t *polls; /* scratch */
+};
+
+void guesser_free(struct guesser *guesser);
+
+/* Takes note of the shortest durations in a frame. */
+void guesser_learn(struct guesser *guesser, const struct catalog *catalog,
+                   const struct wire_batch *frame);
+
+/* What one call under `key` takes when nobody is late. */
+int64_t guesser_transfer(struct guesser *guesser, const struct catalog *catalog, uint32_t process,
+                         const struct wire_key *key);
+
+/* The waiting in calls that took `time` where `transfer` would have done. */
+int64_t guess_wait(int64_t time, int64_t transfer);
+
+/* Sets the wait of the cells of a sample that are spins: the polls, and the gaps between them. */
+void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame,
+                        const struct wire_sample *sample);

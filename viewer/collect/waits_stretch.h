@@ -1,0 +1,27 @@
+/* The stretch of code that makes each process late: where it most exceeds the others' time. */
+#pragma once
+
+#include "wire/sample.h"
+
+#include <stddef.h>
+
+/* All zero knows of none. */
+struct stretches {
+    struct stretch_total *totals;
+    struct stretch_choice *choices; /* by process */
+    struct wire_cell *spare;
+};
+
+void stretches_free(struct stretches *stretches);
+
+/* Chooses for each process of a frame. One that hardly left MPI keeps its earlier stretch. */
+void stretches_choose(struct stretches *stretches, const struct wire_batch *frame,
+                      size_t processes);
+
+/* Waiting of each sort, by enum wire_awaits, in nanoseconds. */
+struct blame {
+    double time[WIRE_AWAITS_COUNT];
+};
+
+/* Moves the blame of each process that has a sample into new cells under its stretch. */
+void stretches_charge(struct stretches *stretches, struct wire_batch *frame, struct blame *owed);

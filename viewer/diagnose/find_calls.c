@@ -1,0 +1,152 @@
+/* Time that goes into making very many calls: for small messages, or to poll. */
+#include "diagnose/phrase.h"
+#include "diagnose/survey.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+enum {
+    SMALL_BYTES = 1024, /* the largest class of small messages starts here */
+    SMALL_RATE = 5000,  /* calls a second, on the busiest rank */
+};
+
+#define NOT_POLLS (~WIRE_BIT(WIRE_AWAITS_POLL))
+
+static bool busy_with_calls(const struct survey *survey, double calls)
+{
+    return calls * WIRE_SECOND >= SMALL_RATE * survey->efficiency.elapsed;
+}
+
+/* Points a finding at the call with the most of a statistic, and names that call. */
+static struct phrase aim_at_call(const struct survey *survey, struct finding *finding,
+                                 enum statistic statistic, unsigned awaits)
+{
+    double most;
+    ptrdiff_t top = survey_top(survey, statistic, awaits, &most);
+    if (top < 0)
+        return phrase("MPI");
+    const struct table *places = &survey->places;
+    size_t row = (size_t)top;
+    finding->target.view = FINDING_VIEW_CALLS;
+    finding->target.site = (uint32_t)table_key(&places->rows, row, SURVEY_SITE);
+    struct phrase call =
+        phrase_call(survey->catalog, (uint32_t)table_key(&places->rows, row, SURVEY_TYPE),
+                    finding->target.site);
+    double calls = survey_sum(places, STATISTIC_COUNT, row, awaits);
+    phrase_evidence(finding, "%s: %s calls of %s on average", call.text,
+                    words_integer((int64_t)calls).text,
+                    words_time(survey_sum(places, STATISTIC_TIME, row, awaits) / calls).text);
+    return call;
+}
+
+struct traffic {
+    double calls, time, wait, messages, sent;
+    double busiest;    /* the most calls of one rank */
+    double *by_sender; /* messages, by process */
+    double *by_caller; /* calls */
+};
+
+static struct traffic read_small_traffic(struct survey *survey)
+{
+    struct filter filters[] = {{DIMENSION_SIZE, WIRE_SIZE_EMPTY, wire_size_class(SMALL_BYTES)},
+                               {DIMENSION_KIND, WIRE_KIND_POINT_TO_POINT, WIRE_KIND_COLLECTIVE},
+                               {DIMENSION_AWAITS, WIRE_AWAITS_NOTHING, WIRE_AWAITS_POLL - 1}};
+    struct table table;
+    survey_query(survey,
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME},
+                                .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                        WIRE_BIT(STATISTIC_MESSAGES) | WIRE_BIT(STATISTIC_SENT),
+                                .filters = filters,
+                                .filter_count = COUNT_OF(filters)},
+                 &table);
+    size_t count = arrlenu(survey->catalog->processes);
+    struct traffic traffic = {.by_sender = array_zeroed(count, sizeof(double)),
+                              .by_caller = array_zeroed(count, sizeof(double))};
+    for (size_t row = 0; row < table.rows.count; row++) {
+        int64_t id = table_key(&table.rows, row, 0);
+        traffic.calls += traffic.by_caller[id] = table_value(&table, STATISTIC_COUNT, row, 0);
+        traffic.messages += traffic.by_sender[id] = table_value(&table, STATISTIC_MESSAGES, row, 0);
+        traffic.time += table_value(&table, STATISTIC_TIME, row, 0);
+        traffic.wait += table_value(&table, STATISTIC_WAIT, row, 0);
+        traffic.sent += table_value(&table, STATISTIC_SENT, row, 0);
+        traffic.busiest = MAX(traffic.busiest, traffic.by_caller[id]);
+    }
+    table_free(&table);
+    return traffic;
+}
+
+static void tell_small_messages(struct survey *survey, const struct traffic *traffic, double lost)
+{
+    bool messages = traffic->messages >= traffic->calls / 8;
+    uint32_t *causes = survey_leaders(survey, messages ? traffic->by_sender : traffic->by_caller);
+    struct finding *finding = survey_add(survey, FINDING_SMALL_MESSAGES, causes, lost);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, NOT_POLLS);
+    double count = messages ? traffic->messages : traffic->calls;
+    finding->text =
+        phrase_sentence("%s %s %s %s of %s on average, which cost %s, as in %s.",
+                        phrase_ranks(survey->catalog, causes).text,
+                        messages ? phrase_number(arrlenu(causes), "sends", "send")
+                                 : phrase_number(arrlenu(causes), "makes", "make"),
+                        words_count(count).text, messages ? "messages" : "collective calls",
+                        words_bytes(traffic->sent / count).text, words_time(lost).text, call.text);
+    finding->remedy = array_text("Each call costs about the same whatever it carries: pack many "
+                                 "values into one message or one collective.");
+    phrase_evidence(finding, "The busiest rank makes %s calls a second with under %s each",
+                    words_count(traffic->busiest * WIRE_SECOND / survey->efficiency.elapsed).text,
+                    words_bytes(2 * SMALL_BYTES).text);
+    arrfree(causes);
+}
+
+void find_small_messages(struct survey *survey)
+{
+    double busiest = 0;
+    for (ptrdiff_t id = 0; id < arrlen(survey->catalog->processes); id++)
+        busiest = MAX(busiest, survey->processes[id].calls);
+    double real = survey_real_share(survey, ~0U);
+    if (!survey->places.rows.count || !busy_with_calls(survey, busiest))
+        return;
+
+    /* Waiting for another rank's work is not the messages' fault. */
+    struct traffic traffic = read_small_traffic(survey);
+    double lost = traffic.time - traffic.wait * real;
+    if (busy_with_calls(survey, traffic.busiest) && survey_matters(survey, lost))
+        tell_small_messages(survey, &traffic, lost);
+    free(traffic.by_sender);
+    free(traffic.by_caller);
+}
+
+void find_polling(struct survey *survey)
+{
+    double lost = survey->total.spun;
+    for (size_t row = 0; row < survey->places.rows.count; row++)
+        lost += survey_sum(&survey->places, STATISTIC_WAIT, row, WIRE_BIT(WIRE_AWAITS_POLL));
+    if (!survey_matters(survey, lost))
+        return;
+
+    struct filter polls = FILTER_IS(DIMENSION_AWAITS, WIRE_AWAITS_POLL);
+    struct table table;
+    survey_query(survey,
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_WAIT},
+                                .filters = &polls,
+                                .filter_count = 1},
+                 &table);
+    double *spins = array_zeroed(arrlenu(survey->catalog->processes), sizeof *spins);
+    for (size_t row = 0; row < table.rows.count; row++)
+        spins[table_key(&table.rows, row, 0)] = table_value(&table, STATISTIC_WAIT, row, 0);
+    table_free(&table);
+
+    uint32_t *pollers = survey_leaders(survey, spins);
+    struct finding *finding = survey_add(survey, FINDING_POLLING, pollers, lost);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_WAIT, WIRE_BIT(WIRE_AWAITS_POLL));
+    finding->estimated = true;
+    finding->text = phrase_sentence("%s %s about %s on %s, with no work between the polls.",
+                                    phrase_ranks(survey->catalog, pollers).text,
+                                    phrase_number(arrlenu(pollers), "spins", "spin"),
+                                    words_time(lost).text, call.text);
+    finding->remedy =
+        array_text("Do useful work between the polls, or block in MPI_Wait or "
+                   "MPI_Probe. The time comes back only if the other side is earlier.");
+    phrase_evidence(finding, "The same time also counts as waiting for the rank that is late");
+    arrfree(pollers);
+    free(spins);
+}

@@ -1,0 +1,78 @@
+/* Memory that keeps growing after the job has set itself up. */
+#include "diagnose/phrase.h"
+#include "diagnose/survey.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <math.h>
+
+#define LEAST_TIME   (2 * WIRE_SECOND)
+#define LEAST_GROWTH (32.0 * 1024 * 1024)
+#define LEAST_SHARE  0.2 /* of the size before */
+
+/* The range is cut into this many parts. The first is left out, and each other must show growth. */
+enum { PARTS = 5 };
+
+/* The resident bytes of each process at the end of a part; NAN where unknown. */
+static double *resident_after(const struct survey *survey, int part)
+{
+    size_t count = arrlenu(survey->catalog->processes);
+    double *resident = array_zeroed(count + 1, sizeof *resident);
+    for (size_t id = 0; id < count; id++)
+        resident[id] = NAN;
+    struct wire_batch moment = {0};
+    recording_moment(survey->recording, survey->from + (survey->to - survey->from) / PARTS * part,
+                     &moment);
+    for (ptrdiff_t i = 0; i < arrlen(moment.samples); i++)
+        if (moment.samples[i].process < count && moment.samples[i].resident >= 0)
+            resident[moment.samples[i].process] = (double)moment.samples[i].resident;
+    wire_batch_free(&moment);
+    return resident;
+}
+
+static void tell_growth(struct survey *survey, const uint32_t *growing, double *const *resident)
+{
+    uint32_t id = growing[0];
+    double seconds = (double)(survey->to - survey->from) / WIRE_SECOND * (PARTS - 1) / PARTS;
+    struct finding *finding = survey_add(survey, FINDING_MEMORY_GROWTH, growing, NAN);
+    finding->text = phrase_sentence(
+        "The memory of %s keeps growing, by %s%s a second, to %s.",
+        phrase_ranks(survey->catalog, growing).text, phrase_number(arrlenu(growing), "", "up to "),
+        words_bytes((resident[PARTS][id] - resident[1][id]) / seconds).text,
+        words_bytes(resident[PARTS][id]).text);
+    finding->remedy =
+        array_text("Look for what each step allocates and never frees, MPI's requests, "
+                   "datatypes and communicators included, or for unreceived messages.");
+    for (int part = 1; part <= PARTS; part++)
+        phrase_evidence(finding, "%s holds %s after %d%% of the time",
+                        phrase_rank(survey->catalog, id).text, words_bytes(resident[part][id]).text,
+                        100 * part / PARTS);
+}
+
+void find_memory_growth(struct survey *survey)
+{
+    if (survey->to - survey->from < LEAST_TIME)
+        return;
+    size_t count = arrlenu(survey->catalog->processes);
+    double *resident[PARTS + 1] = {
+        [1] = resident_after(survey, 1), [PARTS] = resident_after(survey, PARTS)};
+    double *growth = array_zeroed(count + 1, sizeof *growth);
+    for (size_t id = 0; id < count; id++) {
+        double grown = resident[PARTS][id] - resident[1][id];
+        bool steady = grown >= LEAST_GROWTH && grown >= LEAST_SHARE * resident[1][id];
+        for (int part = 2; steady && part <= PARTS; part++) {
+            if (!resident[part])
+                resident[part] = resident_after(survey, part);
+            steady = resident[part][id] - resident[part - 1][id] >= grown / (PARTS - 1) / 4;
+        }
+        growth[id] = steady ? grown : 0;
+    }
+    uint32_t *growing = survey_leaders(survey, growth);
+    if (growing)
+        tell_growth(survey, growing, resident);
+    arrfree(growing);
+    free(growth);
+    for (int part = 1; part <= PARTS; part++)
+        free(resident[part]);
+}

@@ -1,0 +1,293 @@
+/* Ranks that keep others waiting: by turns, as a whole node, or each in its own way. */
+#include "diagnose/culprit.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <math.h>
+
+#define AWAITS(sort) WIRE_BIT(WIRE_AWAITS_##sort)
+#define MESSAGES     (AWAITS(SENDER) | AWAITS(RECEIVER) | AWAITS(BOTH) | AWAITS(POLL))
+#define MEETINGS     (AWAITS(ALL) | AWAITS(CONTRIBUTORS) | AWAITS(NOTHING))
+
+static const struct sort {
+    enum finding_kind kind;
+    unsigned caused, waited; /* the sets of awaits on the culprit's side, and on the waiter's */
+    const char *is_late, *are_late;
+    const char *remedy;
+} sorts[] = {
+    {FINDING_LOAD_IMBALANCE, MEETINGS, MEETINGS, "arrives last", "arrive last",
+     "Move work from the late ranks to the others."},
+    {FINDING_LATE_SENDER, AWAITS(SENDER), MESSAGES & ~AWAITS(RECEIVER), "sends late", "send late",
+     "Even out the work before the send, or send earlier and let the receivers compute between "
+     "MPI_Irecv and MPI_Wait."},
+    {FINDING_LATE_RECEIVER, AWAITS(RECEIVER), MESSAGES & ~AWAITS(SENDER), "receives late",
+     "receive late",
+     "Post the receive earlier with MPI_Irecv, or let the senders go on with MPI_Isend."},
+    {FINDING_LATE_ROOT, AWAITS(ROOT), AWAITS(ROOT), "comes late as the root", "come late as roots",
+     "Share out the work that the root does before the call, or start it early with MPI_Ibcast or "
+     "MPI_Iscatter."},
+};
+
+enum { SORTS = COUNT_OF(sorts) };
+
+struct blame {
+    struct survey *survey;
+    double *caused[SORTS]; /* by process; without what earlier findings have explained */
+    double totals[SORTS], total;
+    double steady; /* the waiting that uneven totals of work explain */
+};
+
+static struct blame read_blame(struct survey *survey)
+{
+    struct blame blame = {.survey = survey};
+    struct table table;
+    survey_query(survey,
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
+                                         STATISTIC_CAUSED}},
+                 &table);
+    for (size_t sort = 0; sort < SORTS; sort++) {
+        blame.caused[sort] = array_zeroed(arrlenu(survey->catalog->processes), sizeof(double));
+        double real = survey_real_share(survey, sorts[sort].waited);
+        for (size_t row = 0; row < table.rows.count; row++) {
+            double caused = real * survey_sum(&table, STATISTIC_CAUSED, row, sorts[sort].caused);
+            blame.caused[sort][table_key(&table.rows, row, 0)] = caused;
+            blame.totals[sort] += caused;
+        }
+        blame.total += blame.totals[sort];
+    }
+    table_free(&table);
+    blame.steady =
+        survey->total.spun + survey->total.outside * (1 / survey->efficiency.load_balance - 1);
+    return blame;
+}
+
+static double work_of(const struct survey *survey, uint32_t process)
+{
+    return survey->processes[process].outside - survey->processes[process].spun;
+}
+
+static double mean_work(const struct survey *survey)
+{
+    return (survey->total.outside - survey->total.spun) / survey->ranks;
+}
+
+/* Adds a finding about waiting in the set `awaits`, and writes "4.1 s in MPI_Recv at a.c:8". */
+static struct finding *add_finding(struct survey *survey, enum finding_kind kind,
+                                   const uint32_t *culprits, double lost, unsigned awaits,
+                                   struct phrase *waiting)
+{
+    struct finding *finding = survey_add(survey, kind, culprits, lost);
+    finding->estimated = survey->total.guessed > survey->total.waited / 100;
+    finding->target.view = FINDING_VIEW_TIMELINE;
+    *waiting = phrase("%s%s", finding->estimated ? "about " : "", words_time(lost).text);
+
+    double most;
+    ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, awaits, &most);
+    if (row < 0)
+        return finding;
+    const struct table_axis *rows = &survey->places.rows;
+    finding->target.site = (uint32_t)table_key(rows, (size_t)row, SURVEY_SITE);
+    struct phrase call = phrase_call(
+        survey->catalog, (uint32_t)table_key(rows, (size_t)row, SURVEY_TYPE), finding->target.site);
+    *waiting = phrase("%s%s in %s", waiting->text, most < 0.8 * lost ? ", most" : "", call.text);
+    phrase_evidence(
+        finding, "%s: %s of waiting in %s, over %s calls", call.text, words_time(most).text,
+        words_time(survey_sum(&survey->places, STATISTIC_TIME, (size_t)row, awaits)).text,
+        words_integer((int64_t)survey_sum(&survey->places, STATISTIC_COUNT, (size_t)row, awaits))
+            .text);
+    return finding;
+}
+
+static void add_efficiency(const struct survey *survey, struct finding *finding)
+{
+    phrase_evidence(finding, "Load balance is %s, communication efficiency %s",
+                    words_percent(survey->efficiency.load_balance).text,
+                    words_percent(survey->efficiency.communication).text);
+    if (finding->estimated)
+        phrase_evidence(finding, "%s of the job's waiting is estimated from the shortest calls",
+                        words_percent(survey->total.guessed / survey->total.waited).text);
+}
+
+static double caused_by(const struct blame *blame, uint32_t process)
+{
+    double caused = 0;
+    for (size_t sort = 0; sort < SORTS; sort++)
+        caused += blame->caused[sort][process];
+    return caused;
+}
+
+/* The work is even, yet most ranks are idle at any time, because each needs another's result. */
+static bool find_serialization(struct blame *blame)
+{
+    struct survey *survey = blame->survey;
+    double working = mean_work(survey) * survey->ranks / survey->efficiency.elapsed;
+    bool by_messages = blame->totals[0] < blame->total * 0.6;
+    if (blame->steady > blame->total / 3 ||
+        !(working < 1.15 || (by_messages && working < 0.5 * survey->ranks)))
+        return false;
+
+    uint32_t *culprits = NULL;
+    for (uint32_t id = 0; id < arrlenu(survey->catalog->processes); id++)
+        if (work_of(survey, id) >= mean_work(survey) / 3)
+            arrput(culprits, id);
+    struct phrase waiting;
+    struct finding *finding =
+        add_finding(survey, FINDING_SERIALIZATION, culprits, blame->total, ~0U, &waiting);
+    finding->text = phrase_sentence(
+        "The ranks take turns%s: on average %.1f of %s work at a time, and they wait %s.",
+        culprit_common_stretch(survey, ~0U).text, working,
+        words_integer((int64_t)survey->ranks).text, waiting.text);
+    finding->remedy = array_text("Break the chain: send before computing, pass the work on in "
+                                 "smaller pieces, or use a collective such as MPI_Scan.");
+    add_efficiency(survey, finding);
+    arrfree(culprits);
+    return true;
+}
+
+/* The least and the mean work of a node's ranks. */
+struct node_work {
+    double least, mean, caused;
+    size_t ranks;
+};
+
+static struct node_work node_work(const struct blame *blame, const struct catalog_node *node)
+{
+    struct node_work work = {.least = INFINITY};
+    for (ptrdiff_t i = 0; i < arrlen(node->processes); i++) {
+        uint32_t id = node->processes[i];
+        if (blame->survey->processes[id].covered <= 0)
+            continue;
+        work.least = fmin(work.least, work_of(blame->survey, id));
+        work.mean += work_of(blame->survey, id);
+        work.caused += caused_by(blame, id);
+        work.ranks++;
+    }
+    work.mean /= (double)MAX(work.ranks, 1);
+    return work;
+}
+
+static void tell_slow_node(struct blame *blame, const struct catalog_node *node,
+                           struct node_work work, double elsewhere)
+{
+    struct survey *survey = blame->survey;
+    struct phrase waiting;
+    struct finding *finding =
+        add_finding(survey, FINDING_SLOW_NODE, node->processes, work.caused, ~0U, &waiting);
+    finding->target.view = FINDING_VIEW_NODES;
+    finding->text = phrase_sentence(
+        "All %zu ranks on %s compute %.2fx as long as those elsewhere; the others wait %s.",
+        work.ranks, node->host, work.mean / elsewhere, waiting.text);
+    finding->remedy = array_text(
+        "Look on that node for other processes, a lower clock or missing memory, or leave it out "
+        "of the job. If the slowness follows the ranks to another node, it is their work.");
+    phrase_evidence(finding, "Its ranks compute %s on average and at least %s; the others %s",
+                    words_time(work.mean).text, words_time(work.least).text,
+                    words_time(elsewhere).text);
+    add_efficiency(survey, finding);
+
+    for (size_t sort = 0; sort < SORTS; sort++) {
+        for (ptrdiff_t i = 0; i < arrlen(node->processes); i++) {
+            blame->totals[sort] -= blame->caused[sort][node->processes[i]];
+            blame->caused[sort][node->processes[i]] = 0;
+        }
+    }
+    blame->total -= work.caused;
+}
+
+/* One node causes most of the waiting, and even its quickest rank is slow. */
+static void find_slow_node(struct blame *blame)
+{
+    const struct survey *survey = blame->survey;
+    for (ptrdiff_t i = 0; i < arrlen(survey->catalog->nodes); i++) {
+        struct node_work work = node_work(blame, &survey->catalog->nodes[i]);
+        double others = survey->ranks - (double)work.ranks;
+        if (work.ranks < 2 || others < 1 || work.caused < blame->total / 2 ||
+            !survey_matters(survey, work.caused))
+            continue;
+        double elsewhere =
+            (mean_work(survey) * survey->ranks - work.mean * (double)work.ranks) / others;
+        if (work.least >= 1.05 * elsewhere &&
+            work.least - elsewhere >= (work.mean - elsewhere) / 2) {
+            tell_slow_node(blame, &survey->catalog->nodes[i], work, elsewhere);
+            return;
+        }
+    }
+}
+
+static void tell_steady(struct survey *survey, struct finding *finding, const struct sort *sort,
+                        const uint32_t *culprits, const char *waiting)
+{
+    const struct catalog *catalog = survey->catalog;
+    struct culprit_stretch stretch = culprit_stretch(survey, culprits[0]);
+    double ratio = work_of(survey, culprits[0]) / mean_work(survey);
+    size_t count = arrlenu(culprits);
+    struct phrase deed =
+        sort->kind == FINDING_LOAD_IMBALANCE && ratio >= 1.05
+            ? phrase("%s %.1fx the mean,", phrase_number(count, "computes", "compute up to"), ratio)
+            : phrase("%s, held up", phrase_number(count, sort->is_late, sort->are_late));
+    if (!*stretch.where.text)
+        stretch.where = phrase(" outside MPI");
+    finding->text =
+        phrase_sentence("%s %s%s; the others wait %s.", phrase_ranks(catalog, culprits).text,
+                        deed.text, stretch.where.text, waiting);
+    finding->remedy = array_text(sort->remedy);
+    if (stretch.time > 0)
+        phrase_evidence(finding, "%s spends %s%s, the others %s on average",
+                        phrase_rank(catalog, culprits[0]).text, words_time(stretch.time).text,
+                        stretch.where.text, words_time(stretch.usual).text);
+}
+
+static void tell_moving(struct survey *survey, struct finding *finding, const struct sort *sort,
+                        const uint32_t *culprits, const char *waiting)
+{
+    finding->text =
+        phrase_sentence("The slowest rank keeps changing among %s, held up%s; the others wait %s.",
+                        phrase_ranks(survey->catalog, culprits).text,
+                        *culprit_common_stretch(survey, sort->caused).text
+                            ? culprit_common_stretch(survey, sort->caused).text
+                            : " outside MPI",
+                        waiting);
+    finding->remedy =
+        array_text("The totals are even, so another fixed split will not help: balance each step, "
+                   "synchronize less often, or overlap the waiting with nonblocking calls.");
+}
+
+static void tell_sort(struct blame *blame, size_t index)
+{
+    enum { MOST_CULPRITS = 3 };
+    struct survey *survey = blame->survey;
+    const struct sort *sort = &sorts[index];
+    uint32_t *culprits = survey_leaders(survey, blame->caused[index]);
+    if (!culprits)
+        return;
+    struct phrase waiting;
+    struct finding *finding =
+        add_finding(survey, sort->kind, culprits, blame->totals[index], sort->waited, &waiting);
+    bool moves = arrlen(culprits) > 1 && blame->steady < blame->total / 2;
+    (moves ? tell_moving : tell_steady)(survey, finding, sort, culprits, waiting.text);
+    for (ptrdiff_t i = 0; i < MIN(arrlen(culprits), MOST_CULPRITS); i++)
+        phrase_evidence(finding, "%s is the first cause of %s; it computes %s, the mean is %s",
+                        phrase_rank(survey->catalog, culprits[i]).text,
+                        words_time(blame->caused[index][culprits[i]]).text,
+                        words_time(work_of(survey, culprits[i])).text,
+                        words_time(mean_work(survey)).text);
+    add_efficiency(survey, finding);
+    arrfree(culprits);
+}
+
+void find_waiting(struct survey *survey)
+{
+    if (!survey_matters(survey, survey->total.waited))
+        return;
+    struct blame blame = read_blame(survey);
+    if (survey_matters(survey, blame.total) && !find_serialization(&blame)) {
+        find_slow_node(&blame);
+        for (size_t sort = 0; sort < SORTS && survey_matters(survey, blame.total); sort++)
+            if (blame.totals[sort] >= blame.total / SORTS ||
+                survey_matters(survey, blame.totals[sort]))
+                tell_sort(&blame, sort);
+    }
+    for (size_t sort = 0; sort < SORTS; sort++)
+        free(blame.caused[sort]);
+}

@@ -1,0 +1,54 @@
+/*
+ * Who waits for whom at one moment, and which of them can never be released.
+ *
+ * A process is stuck only if nothing that is known could release it. A call that waits for several
+ * requests does not know which are done, so one peer that can still act is enough to clear it.
+ */
+#pragma once
+
+#include "store/catalog.h"
+
+enum graph_status {
+    GRAPH_ACTIVE,  /* outside MPI, or not in one call for long */
+    GRAPH_SILENT,  /* has not reported of late */
+    GRAPH_WAITING, /* in one call, or one run of polls, for HANG_DEADLOCK_AFTER */
+    GRAPH_GONE,    /* for as long in MPI_Finalize, or ended */
+    GRAPH_GROUP,   /* no process: those who could release a collective, or a receive from any */
+};
+
+struct graph_edge {
+    uint32_t from, to;
+    const struct wire_leg *leg; /* NULL from a group */
+    bool matched;               /* `to` has started the other end */
+    int32_t next_in;            /* the next edge with the same `to`, or -1 */
+};
+
+struct graph_node {
+    enum graph_status status;
+    const struct wire_sample *sample;
+    const struct wire_state *state; /* NULL once it has ended */
+    int64_t lasted;
+    int32_t needs; /* how many more nodes must act before it can; it is stuck while positive */
+    struct wire_range edges;
+    int32_t first_in;
+};
+
+/* The first nodes are the processes, by id. A graph borrows the catalog and the moment. */
+struct graph {
+    const struct catalog *catalog;
+    const struct wire_batch *moment;
+    int64_t now;
+    struct graph_node *nodes;
+    struct graph_edge *edges;
+};
+
+struct graph graph_build(const struct catalog *catalog, const struct wire_batch *moment);
+void graph_free(struct graph *graph);
+
+static inline bool graph_stuck(const struct graph *graph, uint32_t node)
+{
+    return graph->nodes[node].needs > 0;
+}
+
+/* The open requests and finished collectives of all threads of a process. */
+const struct wire_leg *graph_legs(const struct graph *graph, uint32_t process, size_t *count);

@@ -1,0 +1,148 @@
+#include "diagnose/places.h"
+
+#include "diagnose/phrase.h"
+#include "query/words.h"
+#include "wire/array.h"
+
+struct place_name {
+    uint32_t sort, type, site, region, ending;
+};
+
+int64_t places_time(const struct wire_batch *moment)
+{
+    int64_t now = 0;
+    for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++)
+        now = MAX(now, moment->samples[i].end);
+    return now;
+}
+
+const struct wire_state *places_state(const struct wire_batch *moment,
+                                      const struct wire_sample *sample)
+{
+    const struct wire_state *best = NULL;
+    for (uint32_t i = 0; i < sample->states.count; i++) {
+        const struct wire_state *state = &moment->states[sample->states.first + i];
+        bool inside = wire_in_mpi(state->key.kind),
+             was_inside = best && wire_in_mpi(best->key.kind);
+        if (!best || inside > was_inside || (inside == was_inside && state->key.thread == 0))
+            best = state;
+    }
+    return best;
+}
+
+static struct place_name name_of(const struct wire_state *state)
+{
+    if (!state)
+        return (struct place_name){.sort = PLACE_OUTSIDE};
+    const struct wire_key *key = &state->key;
+    if (wire_in_mpi(key->kind))
+        return (struct place_name){.sort = PLACE_IN_MPI, .type = key->type, .site = key->site};
+    return (struct place_name){.sort = PLACE_OUTSIDE, .site = key->site, .region = key->region};
+}
+
+static char *describe(const struct catalog *catalog, const struct place *place)
+{
+    static const char *const endings[] = {
+        [WIRE_ENDING_FINALIZED] = "finalized",
+        [WIRE_ENDING_EXITED] = "exited without MPI_Finalize",
+        [WIRE_ENDING_ABORTED] = "called MPI_Abort",
+        [WIRE_ENDING_VANISHED] = "died or lost contact",
+    };
+    struct phrase who = phrase_ranks(catalog, place->processes);
+    if (place->sort == PLACE_ENDED)
+        return phrase_sentence("%s %s", who.text,
+                               endings[MIN(place->ending, WIRE_ENDING_VANISHED)]);
+
+    struct phrase where =
+        place->sort == PLACE_IN_MPI
+            ? phrase("in %s", phrase_call(catalog, place->type, place->site).text)
+            : phrase("outside MPI%s", phrase_stretch(catalog, place->region, place->site, 0).text);
+    bool alike = place->longest - place->shortest <= place->longest / 10;
+    return phrase_sentence("%s %s for %s%s", who.text, where.text, alike ? "" : "up to ",
+                           words_time((double)place->longest).text);
+}
+
+static int by_rank(const void *left, const void *right, void *catalog)
+{
+    const struct wire_process *a = &catalog_process(catalog, *(const uint32_t *)left)->record;
+    const struct wire_process *b = &catalog_process(catalog, *(const uint32_t *)right)->record;
+    return a->step != b->step ? (a->step > b->step) - (a->step < b->step) : a->rank - b->rank;
+}
+
+static int by_size(const void *left, const void *right, void *catalog)
+{
+    const struct place *a = left, *b = right;
+    ptrdiff_t more = arrlen(b->processes) - arrlen(a->processes);
+    return more ? (int)more : by_rank(a->processes, b->processes, catalog);
+}
+
+static struct place *group(const struct catalog *catalog, const struct wire_batch *moment,
+                           bool endings)
+{
+    struct {
+        struct place_name key;
+    } *names = NULL;
+    struct place *places = NULL;
+    int64_t now = places_time(moment);
+    for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++) {
+        const struct wire_sample *sample = &moment->samples[i];
+        const struct wire_process *process = &catalog_process(catalog, sample->process)->record;
+        const struct wire_state *state = places_state(moment, sample);
+        struct place_name name = name_of(state);
+        int64_t lasted = state ? MAX(sample->end - state->since, 0) : 0;
+        if (endings && process->ending && process->end <= now + WIRE_MILLISECOND) {
+            name = (struct place_name){.sort = PLACE_ENDED, .ending = process->ending};
+            lasted = MAX(now - process->end, 0);
+        }
+        if (hmgeti(names, name) < 0) {
+            hmputs(names, (__typeof__(*names)){name});
+            arrput(places, ((struct place){name.sort, name.type, name.site, name.region,
+                                           name.ending, .shortest = INT64_MAX}));
+        }
+        struct place *place = &places[hmgeti(names, name)];
+        place->shortest = MIN(place->shortest, lasted);
+        place->longest = MAX(place->longest, lasted);
+        arrput(place->processes, sample->process);
+    }
+    hmfree(names);
+
+    for (ptrdiff_t i = 0; i < arrlen(places); i++) {
+        qsort_r(places[i].processes, arrlenu(places[i].processes), sizeof(uint32_t), by_rank,
+                (void *)catalog);
+        places[i].text = describe(catalog, &places[i]);
+    }
+    if (places)
+        qsort_r(places, arrlenu(places), sizeof *places, by_size, (void *)catalog);
+    return places;
+}
+
+struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment)
+{
+    return group(catalog, moment, true);
+}
+
+struct place *places_last_seen(const struct catalog *catalog, const struct wire_batch *moment)
+{
+    return group(catalog, moment, false);
+}
+
+void places_free(struct place *places)
+{
+    for (ptrdiff_t i = 0; i < arrlen(places); i++) {
+        arrfree(places[i].processes);
+        free(places[i].text);
+    }
+    arrfree(places);
+}
+
+void places_tell(const struct place *places, struct finding *finding)
+{
+    enum { AT_EACH_END = 4 };
+    ptrdiff_t count = arrlen(places), hidden = count - 2 * AT_EACH_END;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        if (hidden <= 1 || i < AT_EACH_END || i >= count - AT_EACH_END)
+            phrase_evidence(finding, "%s", places[i].text);
+        else if (i == AT_EACH_END)
+            phrase_evidence(finding, "Ranks in %s more places", words_integer(hidden).text);
+    }
+}

@@ -1,0 +1,166 @@
+#include "diagnose/survey.h"
+
+#include "diagnose/phrase.h"
+#include "wire/array.h"
+
+#include <math.h>
+
+/* A loss is reported from this share of all ranks' time, and this time for each. */
+#define LEAST_SHARE    0.08
+#define LEAST_PER_RANK (25.0 * WIRE_MILLISECOND)
+
+/* In nanoseconds a call. Below it, ranks wait for the cost of each other's calls, not for work. */
+#define LEAST_REAL_WAIT 2000.0
+
+void survey_query(struct survey *survey, struct query query, struct table *table)
+{
+    query.from = survey->from;
+    query.to = survey->to;
+    if (survey->failed || !query_run(survey->recording, &query, table, survey->error)) {
+        survey->failed = true;
+        *table = (struct table){0};
+    }
+}
+
+static void add_totals(struct survey_process *sum, const struct table *table, size_t row,
+                       size_t column)
+{
+    enum wire_kind kind = (enum wire_kind)table_key(&table->columns, column, 0);
+    double wait = table_value(table, STATISTIC_WAIT, row, column);
+    if (table_key(&table->rows, row, 1) == WIRE_ROLE_MAIN) {
+        double time = table_value(table, STATISTIC_TIME, row, column);
+        sum->covered += time;
+        sum->outside += wire_in_mpi(kind) ? 0 : time;
+    }
+    sum->waited += wait;
+    sum->guessed += table_value(table, STATISTIC_GUESSED, row, column);
+    sum->spun += wire_in_mpi(kind) ? 0 : wait;
+    if (kind == WIRE_KIND_POINT_TO_POINT || kind == WIRE_KIND_COLLECTIVE)
+        sum->calls += table_value(table, STATISTIC_COUNT, row, column);
+}
+
+static void read_totals(struct survey *survey)
+{
+    struct table table;
+    survey_query(survey,
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
+                                         SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
+                                .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                        WIRE_BIT(STATISTIC_GUESSED)},
+                 &table);
+    for (size_t row = 0; row < table.rows.count; row++) {
+        for (size_t column = 0; column < table.columns.count; column++) {
+            add_totals(&survey->processes[table_key(&table.rows, row, 0)], &table, row, column);
+            add_totals(&survey->total, &table, row, column);
+        }
+    }
+    table_free(&table);
+}
+
+void survey_read(struct survey *survey)
+{
+    size_t count = arrlenu(survey->catalog->processes);
+    survey->processes = array_zeroed(count + 1, sizeof *survey->processes);
+    if (survey->from < survey->to)
+        read_totals(survey);
+
+    double *outside = array_zeroed(count + 1, sizeof *outside);
+    for (size_t id = 0; id < count; id++) {
+        survey->ranks += survey->processes[id].covered > 0;
+        outside[id] = survey->processes[id].covered > 0 ? survey->processes[id].outside : NAN;
+    }
+    survey->efficiency = efficiency_of(survey->recording, outside, survey->from, survey->to);
+    free(outside);
+
+    if (survey_matters(survey,
+                       survey->total.covered - survey->total.outside + survey->total.waited))
+        survey_query(
+            survey,
+            (struct query){.spec = {SPEC_AXIS(DIMENSION_TYPE, DIMENSION_SITE, DIMENSION_REGION,
+                                              DIMENSION_AFTER, DIMENSION_UNTIL),
+                                    SPEC_AXIS(DIMENSION_AWAITS), STATISTIC_TIME},
+                           .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                   WIRE_BIT(STATISTIC_CAUSED)},
+            &survey->places);
+}
+
+void survey_free(struct survey *survey)
+{
+    wire_batch_free(&survey->moment);
+    free(survey->processes);
+    table_free(&survey->places);
+}
+
+bool survey_matters(const struct survey *survey, double lost)
+{
+    return lost > 0 && lost >= LEAST_SHARE * survey->total.covered &&
+           lost >= LEAST_PER_RANK * survey->ranks;
+}
+
+double survey_sum(const struct table *table, enum statistic statistic, size_t row, unsigned awaits)
+{
+    double sum = 0;
+    for (size_t column = 0; column < table->columns.count; column++)
+        if (awaits & WIRE_BIT(table_key(&table->columns, column, 0)))
+            sum += table_value(table, statistic, row, column);
+    return sum;
+}
+
+double survey_real_share(const struct survey *survey, unsigned awaits)
+{
+    const struct table *places = &survey->places;
+    double all = 0, real = 0;
+    for (size_t row = 0; row < places->rows.count; row++) {
+        double wait = survey_sum(places, STATISTIC_WAIT, row, awaits);
+        double calls =
+            survey_sum(places, STATISTIC_COUNT, row, awaits & ~WIRE_BIT(WIRE_AWAITS_POLL));
+        all += wait;
+        real += wait >= LEAST_REAL_WAIT * calls ? wait : 0;
+    }
+    /* Ranks can only have waited for as much work as was done. */
+    double work = (survey->total.outside - survey->total.spun) * (survey->ranks - 1);
+    return all > 0 ? fmin(real, 2 * work) / all : 1;
+}
+
+ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsigned awaits,
+                     double *sum)
+{
+    ptrdiff_t top = -1;
+    *sum = 0;
+    for (size_t row = 0; row < survey->places.rows.count; row++) {
+        double value = survey_sum(&survey->places, statistic, row, awaits);
+        if (value > *sum && table_key(&survey->places.rows, row, SURVEY_TYPE) >= WIRE_FIRST_ID) {
+            *sum = value;
+            top = (ptrdiff_t)row;
+        }
+    }
+    return top;
+}
+
+struct finding *survey_add(struct survey *survey, enum finding_kind kind, const uint32_t *processes,
+                           double lost)
+{
+    struct finding finding = {
+        .kind = kind,
+        .ranks = phrase_rank_numbers(survey->catalog, processes),
+        .seconds = lost / WIRE_SECOND,
+        .share = survey->total.covered > 0 ? MIN(1, lost / survey->total.covered) : NAN,
+        .target = {FINDING_VIEW_RANKS, arrlen(processes) ? (int32_t)processes[0] : -1, WIRE_NONE,
+                   survey->from, survey->to}};
+    arrput(survey->findings, finding);
+    return &arrlast(survey->findings);
+}
+
+uint32_t *survey_leaders(const struct survey *survey, const double *values)
+{
+    uint32_t top = 0, *leaders = NULL;
+    for (uint32_t id = 0; id < arrlenu(survey->catalog->processes); id++)
+        top = values[id] > values[top] ? id : top;
+    if (values[top] <= 0)
+        return NULL;
+    arrput(leaders, top);
+    for (uint32_t id = 0; id < arrlenu(survey->catalog->processes); id++)
+        if (id != top && values[id] >= values[top] / 3)
+            arrput(leaders, id);
+    return leaders;
+}
