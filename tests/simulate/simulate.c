@@ -207,14 +207,17 @@ static struct wire_key stretch_key(uint32_t after, uint32_t until, uint32_t regi
 static void add_halo(struct maker *maker)
 {
     int64_t rank = maker->sample.process, ranks = maker->simulation->ranks;
-    int64_t width = (int64_t)ceil(sqrt((double)ranks)), offsets[] = {-width, -1, 1, width};
+    int64_t width = 1;
+    while (width * width < ranks)
+        width++;
+    int64_t offsets[] = {-width, -1, 1, width};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         int64_t peer = rank + offsets[i], count = 2 * maker->steps;
         if (peer < 0 || peer >= ranks || (labs(offsets[i]) == 1 && peer / width != rank / width))
             continue;
         int64_t bytes =
             8 * (int64_t)(400 + 3000 * fixed(maker->simulation, (uint64_t)(rank + peer), 3));
-        for (uint16_t type = IRECV; type <= ISEND; type++) {
+        for (int type = IRECV; type <= ISEND; type++) {
             struct wire_key key =
                 call_key(type, type, SMOOTH, WIRE_KIND_POINT_TO_POINT, WIRE_AWAITS_NOTHING);
             key.peer = (int32_t)peer, key.size = wire_size_class((uint64_t)bytes);

@@ -48,9 +48,12 @@ static void entry_values(const struct side *side, size_t entry, int64_t *values)
 {
     const struct spec_axis *split = &side->axis->split;
     const uint32_t *tuple = tuples_at(&side->tuples, entry / side->bins);
-    for (int i = 0; i < split->count; i++)
-        values[i] = split->dimensions[i] == DIMENSION_BIN ? (int64_t)(entry % side->bins)
-                                                          : (int32_t)*tuple++;
+    for (int i = 0; i < split->count; i++) {
+        if (split->dimensions[i] == DIMENSION_BIN)
+            values[i] = (int64_t)(entry % side->bins);
+        else if (tuple)
+            values[i] = (int32_t)*tuple++;
+    }
 }
 
 static int compare_values(const struct catalog *catalog, enum dimension dimension, int64_t a,

@@ -167,6 +167,7 @@ static bool has_guesses(const struct tally *tally, bool sketch)
 static void open_bins(struct tally *tally, const struct table *table, bool split)
 {
     tally->bins = split ? table->bins : 1;
+    tally->bins_a_nanosecond = tally->bins / (double)MAX(table->to - table->from, 1);
     tally->edges = array_zeroed((size_t)tally->bins + 1, sizeof *tally->edges);
     tally->scratch = array_zeroed((size_t)tally->bins + 1, sizeof *tally->scratch);
     tally->sums = array_zeroed((size_t)tally->bins, sizeof *tally->sums);

@@ -85,9 +85,9 @@ struct cuts {
     double *passed;
 };
 
-static void measure_cuts(struct cuts *cuts, const struct tally *tally,
-                         const struct wire_sample *sample, const struct wire_span *spans,
-                         size_t span_count)
+static inline void measure_cuts(struct cuts *cuts, const struct tally *tally,
+                                const struct wire_sample *sample, const struct wire_span *spans,
+                                size_t span_count)
 {
     double length = (double)(sample->end - sample->begin), free_time = length, covered = 0;
     for (size_t i = 0; i < span_count; i++)
@@ -112,8 +112,8 @@ static int64_t running_total(int64_t value, double passed)
     return passed == 1 ? value : MIN((int64_t)((double)value * passed + 0.5), value);
 }
 
-static void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
-                        const struct cuts *cuts)
+static inline void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
+                               const struct cuts *cuts)
 {
     ptrdiff_t group = TALLY_LEFT_OUT;
     for (int cut = 0; cut + 1 < cuts->count; cut++) {
@@ -191,8 +191,9 @@ void tally_spread(struct tally *tally, const struct wire_batch *batch,
                   const struct wire_sample *sample, const struct wire_cell *cells,
                   struct wire_range range)
 {
-    int first = MAX(tally_bin(tally, sample->begin), 0);
-    int last = MIN(tally_bin(tally, sample->end - 1), tally->bins - 1);
+    int first = MAX(tally_bin(tally, sample->begin), 0), last = first;
+    while (last + 1 < tally->bins && tally->edges[last + 1] < sample->end)
+        last++;
     struct cuts cuts = {first, last - first + 2, tally->scratch};
     if (sample->spans.count) {
         spread_around_spans(tally, batch, sample, &cuts);

@@ -98,38 +98,8 @@ ptrdiff_t tally_group(struct tally *tally, uint32_t process, const struct wire_k
     return tuples_number(&tally->groups, tuple);
 }
 
-void tally_add(struct tally *tally, ptrdiff_t group, int bin, const int64_t *values)
+void tally_widen(struct tally *tally, int bin)
 {
-    size_t have = arrlenu(tally->sums[bin]), first = (size_t)group * (size_t)tally->measure_count;
-    if (first >= have) {
-        size_t more = tally->groups.count * (size_t)tally->measure_count - have;
-        memset(arraddnptr(tally->sums[bin], more), 0, more * sizeof(double));
-    }
-    double *sum = tally->sums[bin] + first;
-    for (int i = 0; i < tally->measure_count; i++) {
-        enum wire_measure measure = tally->measures[i];
-        double value = (double)values[measure];
-        if (measure == WIRE_SHORTEST)
-            sum[i] = value > 0 && (sum[i] == 0 || value < sum[i]) ? value : sum[i];
-        else if (measure == WIRE_LONGEST)
-            sum[i] = MAX(sum[i], value);
-        else
-            sum[i] += value;
-    }
-}
-
-int tally_bin(const struct tally *tally, int64_t time)
-{
-    const int64_t *edges = tally->edges;
-    if (time < edges[0])
-        return -1;
-    if (time >= edges[tally->bins])
-        return tally->bins;
-    double share = (double)(time - edges[0]) / (double)(edges[tally->bins] - edges[0]);
-    int bin = MIN((int)(share * tally->bins), tally->bins - 1);
-    while (time < edges[bin])
-        bin--;
-    while (time >= edges[bin + 1])
-        bin++;
-    return bin;
+    size_t more = tally->groups.count * (size_t)tally->measure_count - arrlenu(tally->sums[bin]);
+    memset(arraddnptr(tally->sums[bin], more), 0, more * sizeof(double));
 }

@@ -6,6 +6,7 @@
 
 #include "query/query.h"
 #include "store/tuples.h"
+#include "wire/array.h"
 
 enum { TALLY_MAX_DIMENSIONS = 2 * SPEC_MAX_JOINED, TALLY_LEFT_OUT = -1 };
 
@@ -21,7 +22,8 @@ struct tally {
     int measure_count;
     enum wire_measure measures[WIRE_MEASURES];
 
-    int bins;        /* 1 for a table that is not split by time */
+    int bins; /* 1 for a table that is not split by time */
+    double bins_a_nanosecond;
     int64_t *edges;  /* one more than bins */
     double **sums;   /* for each bin, a stb_ds array: group after group, the measures of each */
     double *scratch; /* one for each edge */
@@ -34,11 +36,42 @@ ptrdiff_t tally_group(struct tally *tally, uint32_t process, const struct wire_k
 /* Whether the filters let anything of a process through. */
 bool tally_takes_process(const struct tally *tally, uint32_t process);
 
+/* Gives a bin room for every group so far. */
+void tally_widen(struct tally *tally, int bin);
+
 /* Adds the tally's measures of `values`, which is indexed by enum wire_measure. */
-void tally_add(struct tally *tally, ptrdiff_t group, int bin, const int64_t *values);
+static inline void tally_add(struct tally *tally, ptrdiff_t group, int bin, const int64_t *values)
+{
+    if (group * tally->measure_count >= arrlen(tally->sums[bin]))
+        tally_widen(tally, bin);
+    double *sum = tally->sums[bin] + group * tally->measure_count;
+    for (int i = 0; i < tally->measure_count; i++) {
+        enum wire_measure measure = tally->measures[i];
+        double value = (double)values[measure];
+        if (measure == WIRE_SHORTEST)
+            sum[i] = value > 0 && (sum[i] == 0 || value < sum[i]) ? value : sum[i];
+        else if (measure == WIRE_LONGEST)
+            sum[i] = MAX(sum[i], value);
+        else
+            sum[i] += value;
+    }
+}
 
 /* The bin that holds a time: -1 before the first, `bins` after the last. */
-int tally_bin(const struct tally *tally, int64_t time);
+static inline int tally_bin(const struct tally *tally, int64_t time)
+{
+    const int64_t *edges = tally->edges;
+    if (time < edges[0])
+        return -1;
+    if (time >= edges[tally->bins])
+        return tally->bins;
+    int bin = MIN((int)((double)(time - edges[0]) * tally->bins_a_nanosecond), tally->bins - 1);
+    while (time < edges[bin])
+        bin--;
+    while (time >= edges[bin + 1])
+        bin++;
+    return bin;
+}
 
 /* Shares out a sample that reaches over an edge. `cells` is one of the batch's tables. */
 void tally_spread(struct tally *tally, const struct wire_batch *batch,

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Bounds the memory that the sizes of all worlds can claim together. */
-enum { MAX_RANKS = 4 * CATALOG_MAX_ID };
+/* These bound the memory that a few records can claim: by their worlds' sizes, by sparse ids. */
+enum { MAX_RANKS = 4 * CATALOG_MAX_ID, MAX_GAPS = 1 << 17 };
 
 struct catalog_string {
     char *key;
@@ -38,72 +38,76 @@ static const char *keep_text(void *context, const char *text)
         arrlast(array).id = (uint32_t)arrlenu(array) - 1;                                          \
     }
 
-#define PLACE(array, record, blank)                                                                \
-    do {                                                                                           \
-        REACH(array, (record).id, blank, id);                                                      \
-        (array)[(record).id] = (record);                                                           \
-    } while (0)
-
-static bool acceptable(const struct wire_record *record)
+/* Whether an array of `count` records may grow to hold an id. */
+static bool reachable(struct catalog *catalog, size_t count, uint32_t id)
 {
-    switch (record->kind) {
-    case WIRE_JOB:
-        return true;
-    case WIRE_PROCESS:
-        return record->process.id < CATALOG_MAX_ID && record->process.step < CATALOG_MAX_ID &&
-               record->process.rank < CATALOG_MAX_ID && record->process.size <= CATALOG_MAX_ID &&
-               record->process.ending <= WIRE_ENDING_VANISHED;
-    case WIRE_THREAD:
-        return record->thread.id <= UINT16_MAX && record->thread.process < CATALOG_MAX_ID &&
-               record->thread.role <= WIRE_ROLE_MAIN;
-    case WIRE_REGION:
-        return record->region.id < CATALOG_MAX_ID &&
-               (record->region.parent < record->region.id || record->region.id == WIRE_NONE);
-    default:
-        return record->type.id < CATALOG_MAX_ID; /* all start with their id */
-    }
+    size_t gaps = catalog->gaps + (id > count ? id - count : 0);
+    if (id >= CATALOG_MAX_ID || gaps > MAX_GAPS)
+        return false;
+    catalog->gaps = gaps;
+    return true;
 }
+
+static bool add_process(struct catalog *catalog, const struct wire_process *process)
+{
+    if (process->rank >= CATALOG_MAX_ID || process->size > CATALOG_MAX_ID ||
+        process->step >= MAX_GAPS || process->ending > WIRE_ENDING_VANISHED ||
+        !reachable(catalog, arrlenu(catalog->processes), process->id))
+        return false;
+    REACH(catalog->processes, process->id, no_process, record.id);
+    catalog->processes[process->id].record = *process;
+    return true;
+}
+
+static bool add_thread(struct catalog *catalog, const struct wire_thread *thread)
+{
+    if (thread->id > UINT16_MAX || thread->role > WIRE_ROLE_MAIN ||
+        !reachable(catalog, arrlenu(catalog->processes), thread->process))
+        return false;
+    REACH(catalog->processes, thread->process, no_process, record.id);
+    struct catalog_process *process = &catalog->processes[thread->process];
+    if (!reachable(catalog, arrlenu(process->threads), thread->id))
+        return false;
+    struct catalog_thread blank = no_thread;
+    blank.record.process = thread->process;
+    REACH(process->threads, thread->id, blank, record.id);
+    process->threads[thread->id].record = *thread;
+    return true;
+}
+
+/* Puts a record into its array, and returns from the function whether it could. */
+#define RETURN_PLACED(array, record, blank)                                                        \
+    if (!reachable(catalog, arrlenu(array), (record).id))                                          \
+        return false;                                                                              \
+    REACH(array, (record).id, blank, id);                                                          \
+    (array)[(record).id] = (record);                                                               \
+    return true
 
 bool catalog_add(struct catalog *catalog, const struct wire_record *given)
 {
-    if (!acceptable(given))
-        return false;
     struct wire_record record = *given;
     wire_record_map_text(&record, keep_text, catalog);
     switch (record.kind) {
     case WIRE_JOB:
         catalog->job = record.job;
-        break;
+        return true;
     case WIRE_PROCESS:
-        REACH(catalog->processes, record.process.id, no_process, record.id);
-        catalog->processes[record.process.id].record = record.process;
-        break;
-    case WIRE_THREAD: {
-        REACH(catalog->processes, record.thread.process, no_process, record.id);
-        struct catalog_process *process = &catalog->processes[record.thread.process];
-        struct catalog_thread blank = no_thread;
-        blank.record.process = record.thread.process;
-        REACH(process->threads, record.thread.id, blank, record.id);
-        process->threads[record.thread.id].record = record.thread;
-        break;
-    }
+        return add_process(catalog, &record.process);
+    case WIRE_THREAD:
+        return add_thread(catalog, &record.thread);
     case WIRE_TYPE:
-        PLACE(catalog->types, record.type, no_type);
-        break;
+        RETURN_PLACED(catalog->types, record.type, no_type);
     case WIRE_SITE:
-        PLACE(catalog->sites, record.site, no_site);
-        break;
+        RETURN_PLACED(catalog->sites, record.site, no_site);
     case WIRE_REGION:
-        PLACE(catalog->regions, record.region, no_region);
-        break;
+        if (record.region.parent >= record.region.id)
+            return false;
+        RETURN_PLACED(catalog->regions, record.region, no_region);
     case WIRE_COMM:
-        PLACE(catalog->comms, record.comm, no_comm);
-        break;
+        RETURN_PLACED(catalog->comms, record.comm, no_comm);
     default:
-        PLACE(catalog->notes, record.note, no_note);
-        break;
+        RETURN_PLACED(catalog->notes, record.note, no_note);
     }
-    return true;
 }
 
 static void forget_derived(struct catalog *catalog)

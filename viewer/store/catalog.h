@@ -45,9 +45,10 @@ struct catalog {
     int64_t origin; /* the first entry into MPI_Init, which users see as time 0 */
 
     struct catalog_string *strings;
+    size_t gaps; /* ids that were passed over */
 };
 
-/* Copies a record in. Fails on an id or rank past CATALOG_MAX_ID, or a region in a later one. */
+/* Copies a record in. Fails on an id or rank that is out of all proportion, or a bad parent. */
 bool catalog_add(struct catalog *catalog, const struct wire_record *record);
 void catalog_derive(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);

@@ -41,6 +41,9 @@ static void grow(struct tuples *tuples)
 
 uint32_t tuples_number(struct tuples *tuples, const uint32_t *tuple)
 {
+    if (tuples->next < tuples->count &&
+        equal(tuples_at(tuples, tuples->next), tuple, tuples->width))
+        return (uint32_t)tuples->next++;
     if (tuples->count == tuples->slot_count / 2)
         grow(tuples);
     uint32_t *slot = find(tuples, tuple);
@@ -48,6 +51,7 @@ uint32_t tuples_number(struct tuples *tuples, const uint32_t *tuple)
         memcpy(tuples->words + tuples->count * tuples->width, tuple, tuples->width * sizeof *tuple);
         *slot = (uint32_t)++tuples->count;
     }
+    tuples->next = *slot;
     return *slot - 1;
 }
 

@@ -14,6 +14,7 @@ struct tuples {
     uint32_t *words;
     uint32_t *slots; /* a tuple's number plus one, or 0 */
     size_t slot_count;
+    size_t next; /* after the last one found: batch after batch repeats the same order */
 };
 
 /* The number of a tuple; `count` as it was before the call if the tuple is new. */
