@@ -1,9 +1,11 @@
-/* A run in plain text, for people. Both are within 100 columns and a page, whatever its size. */
+/* A run in plain text, for people. The page keeps its size whatever the size of the job. */
 #pragma once
 
-#include "store/recording.h"
+#include "formats/report.h"
 
 #include <stdio.h>
+
+enum { PAGE_LINES = 60 };
 
 /* The default report: job, efficiency, findings, top calls and sites, time bins and nodes. */
 bool page_report(FILE *out, struct recording *recording, struct error *error);
@@ -13,3 +15,11 @@ bool page_report(FILE *out, struct recording *recording, struct error *error);
  * missing or unwatched, and the recording's path.
  */
 bool page_summary(FILE *out, struct recording *recording, struct error *error);
+
+/* The page of a diagnosed report, and its top alone: the job, efficiency and findings. */
+bool page_write(FILE *out, const struct report *report, struct error *error);
+void page_write_top(FILE *out, const struct report *report);
+
+/* The tables of a statistics file, with time bins as histograms if `drawn`. */
+void page_write_statistics(FILE *out, const char *name, const struct table *tables, size_t count,
+                           bool drawn);

@@ -1,0 +1,134 @@
+#include "formats/run.h"
+
+#include "formats/text.h"
+#include "query/dimension.h"
+#include "wire/array.h"
+
+#include <string.h>
+#include <time.h>
+
+int64_t run_elapsed(const struct recording *recording)
+{
+    return recording_end(recording) - recording_catalog(recording)->origin;
+}
+
+bool run_succeeded(const struct catalog *catalog)
+{
+    return catalog_complete(catalog) && catalog->job.status == 0;
+}
+
+const char *run_command(const struct catalog *catalog)
+{
+    return catalog->job.command ? catalog->job.command : "";
+}
+
+const char *run_program(const struct catalog *catalog)
+{
+    bool known = arrlen(catalog->nodes) && arrlen(catalog->nodes[0].processes);
+    const char *path =
+        known ? catalog_process(catalog, catalog->nodes[0].processes[0])->record.program : "";
+    return *basename(path) ? basename(path) : "job";
+}
+
+struct words run_size(const struct catalog *catalog)
+{
+    int64_t ranks = catalog_ranks(catalog);
+    int nodes = (int)arrlen(catalog->nodes), steps = (int)arrlen(catalog->steps);
+    struct words size;
+    int length = snprintf(size.text, sizeof size.text, "%.13s rank%s on %d node%s",
+                          words_integer(ranks).text, text_plural(ranks), nodes, text_plural(nodes));
+    if (steps > 1)
+        snprintf(size.text + length, sizeof size.text - (size_t)length, " in %d steps", steps);
+    return size;
+}
+
+struct words run_date(const struct catalog *catalog)
+{
+    struct words date = {""};
+    time_t seconds = catalog->job.started / WIRE_SECOND;
+    struct tm local;
+    if (seconds > 0 && localtime_r(&seconds, &local))
+        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M %Z", &local);
+    return date;
+}
+
+char *run_process_name(const struct catalog *catalog, uint32_t process)
+{
+    char rank[DIMENSION_LABEL_SIZE];
+    return text_format("rank %s on %s", dimension_label(catalog, DIMENSION_PROCESS, process, rank),
+                       catalog_process(catalog, process)->record.host);
+}
+
+char *run_thread_name(const struct catalog *catalog, uint32_t process, uint32_t thread)
+{
+    const char *name = catalog_thread(catalog, process, thread)->record.name;
+    return *name ? text_format("thread %u (%s)", thread, name) : text_format("thread %u", thread);
+}
+
+char *run_outcome(const struct recording *recording)
+{
+    const struct catalog *catalog = recording_catalog(recording);
+    const struct wire_job *job = &catalog->job;
+    struct words elapsed = words_time((double)run_elapsed(recording));
+    if (!job->ended)
+        return text_format(recording_live(recording) ? "still running after %s"
+                                                     : "recorded for %s; its end is unknown",
+                           elapsed.text);
+    if (job->signal)
+        return text_format("ended by signal %d (%s) after %s", job->signal, strsignal(job->signal),
+                           elapsed.text);
+    if (job->status)
+        return text_format("failed with status %d after %s", job->status, elapsed.text);
+    return text_format(catalog_complete(catalog) ? "finished in %s"
+                                                 : "ended after %s; not every rank finalized",
+                       elapsed.text);
+}
+
+/* Notes repeat for each rank that they befall, so each text is given once, with its number. */
+static void add_notes(const struct catalog *catalog, char ***caveats)
+{
+    struct {
+        const char *key;
+        int value;
+    } *counts = NULL;
+    int gaps = 0;
+    int64_t longest_gap = 0;
+    for (const struct wire_note *note = catalog->notes;
+         note && note < catalog->notes + arrlen(catalog->notes); note++) {
+        if (note->kind == WIRE_NOTE_GAP && note->end > note->begin) {
+            gaps++;
+            longest_gap = MAX(longest_gap, note->end - note->begin);
+        } else if (note->text && *note->text) {
+            int count = shget(counts, note->text);
+            shput(counts, note->text, count + 1);
+        }
+    }
+    for (ptrdiff_t i = 0; i < shlen(counts); i++)
+        arrput(*caveats, counts[i].value > 1
+                             ? text_format("%s (%d times)", counts[i].key, counts[i].value)
+                             : text_format("%s", counts[i].key));
+    if (gaps)
+        arrput(*caveats, text_format("Ranks fell silent %d time%s, for up to %s.", gaps,
+                                     text_plural(gaps), words_time((double)longest_gap).text));
+    shfree(counts);
+}
+
+char **run_caveats(struct recording *recording)
+{
+    const struct catalog *catalog = recording_catalog(recording);
+    char **caveats = NULL;
+    if (catalog->job.flags & WIRE_JOB_SIMULATED)
+        arrput(caveats, text_format("This is simulated data, not a measured run."));
+    const char *damage = recording_damage(recording);
+    if (damage)
+        arrput(caveats, text_format("%s", damage));
+    if (recording_live(recording))
+        arrput(caveats, text_format("The job is still being recorded; this is the run so far."));
+    add_notes(catalog, &caveats);
+    int64_t lost = catalog_lost_samples(catalog);
+    if (lost)
+        arrput(caveats, text_format("%s sample%s merged into later ones: totals hold, but the "
+                                    "detail in time is coarser there.",
+                                    words_integer(lost).text, lost == 1 ? " was" : "s were"));
+    return caveats;
+}
