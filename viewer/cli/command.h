@@ -34,6 +34,10 @@ struct command {
 
 /* Each is defined in the file of its name. */
 
+extern const struct command command_report;
+extern const struct command command_export;
+extern const struct command command_diff;
+
 /* Every command, in the order of help; ends with NULL. */
 extern const struct command *const commands[];
 

@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
+    &command_report,
+    &command_export,
+    &command_diff,
     NULL,
 };
 

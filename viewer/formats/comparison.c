@@ -55,10 +55,10 @@ static struct site *list_sites(const struct digest *digest)
         const char *type = catalog_type_name(digest->catalog, (uint32_t)entry->call);
         char label[DIMENSION_LABEL_SIZE];
         dimension_label(digest->catalog, DIMENSION_SITE, entry->key, label);
-        arrput(sites, ((struct site){
-                          text_format("%s %s %s", type, site->function, basename(site->file)),
-                          text_format("%s in %s", type, label),
-                          *site->file ? site->line : site->offset, site->build_id, entry}));
+        arrput(sites,
+               ((struct site){text_format("%s %s %s", type, site->function, basename(site->file)),
+                              text_format("%s in %s", type, label),
+                              *site->file ? site->line : site->offset, site->build_id, entry}));
     }
     if (sites)
         qsort(sites, arrlenu(sites), sizeof *sites, by_family);
@@ -115,7 +115,8 @@ static int by_size(const void *left, const void *right)
     return order ? order : strcmp(a->key, b->key);
 }
 
-static void list_changes(struct comparison *comparison, const struct digest digests[COMPARISON_RUNS])
+static void list_changes(struct comparison *comparison,
+                         const struct digest digests[COMPARISON_RUNS])
 {
     struct change *maps[COMPARISON_PARTS] = {0};
     for (int run = 0; run < COMPARISON_RUNS; run++) {
@@ -143,8 +144,8 @@ bool comparison_make(struct comparison *comparison, struct error *error)
     bool made = true;
     for (int run = 0; made && run < COMPARISON_RUNS; run++) {
         struct report report = {.recording = comparison->runs[run], .scope.bins = 1};
-        made = (run_elapsed(report.recording) > 0 ||
-                error_set(error, "%s holds no time to compare", recording_path(report.recording))) &&
+        made = (run_elapsed(report.recording) > 0 || error_set(error, "%s holds no time to compare",
+                                                               recording_path(report.recording))) &&
                efficiency_measure(report.recording, (struct efficiency_scope){0},
                                   &comparison->efficiency[run], error) &&
                digest_gather(&digests[run], &report, error);

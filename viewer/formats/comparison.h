@@ -9,7 +9,12 @@
 #include <stdio.h>
 
 enum { COMPARISON_A, COMPARISON_B, COMPARISON_RUNS };
-enum comparison_part { COMPARISON_FUNCTIONS, COMPARISON_REGIONS, COMPARISON_SITES, COMPARISON_PARTS };
+enum comparison_part {
+    COMPARISON_FUNCTIONS,
+    COMPARISON_REGIONS,
+    COMPARISON_SITES,
+    COMPARISON_PARTS
+};
 
 struct change {
     char *key; /* its name */

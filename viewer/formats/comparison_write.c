@@ -92,9 +92,10 @@ static void write_totals(FILE *out, const struct comparison *comparison)
 
 static void write_part(FILE *out, const struct change *changes, const char *heading, size_t rows)
 {
-    const struct grid_column columns[] = {
-        {heading, GRID_NAME}, {"A", GRID_NUMBER},       {"B", GRID_NUMBER},       {"Change", GRID_NUMBER},
-        {"", GRID_NUMBER},    {"Calls A", GRID_NUMBER}, {"Calls B", GRID_NUMBER}, {0}};
+    const struct grid_column columns[] = {{heading, GRID_NAME},     {"A", GRID_NUMBER},
+                                          {"B", GRID_NUMBER},       {"Change", GRID_NUMBER},
+                                          {"", GRID_NUMBER},        {"Calls A", GRID_NUMBER},
+                                          {"Calls B", GRID_NUMBER}, {0}};
     struct grid grid = {.columns = columns};
     for (size_t i = 0; i < arrlenu(changes) && i < rows; i++) {
         add_times(&grid, &changes[i]);
@@ -118,7 +119,8 @@ void comparison_write_text(FILE *out, const struct comparison *comparison, size_
     write_run(out, "B  ", comparison->runs[COMPARISON_B]);
     fputc('\n', out);
     write_totals(out, comparison);
-    fputs("\nTimes and calls below are means over the ranks; the largest change comes first.\n", out);
+    fputs("\nTimes and calls below are means over the ranks; the largest change comes first.\n",
+          out);
     for (enum comparison_part part = 0; part < COMPARISON_PARTS; part++)
         if (comparison->changes[part]) {
             fputc('\n', out);
@@ -130,8 +132,8 @@ static json_t *describe_run(const struct comparison *comparison, int run)
 {
     struct recording *recording = comparison->runs[run];
     const struct catalog *catalog = recording_catalog(recording);
-    return json_pack("{so sI so sb so so}", "path", json_of_text(recording_path(recording)), "ranks",
-                     (json_int_t)catalog_ranks(catalog), "elapsed",
+    return json_pack("{so sI so sb so so}", "path", json_of_text(recording_path(recording)),
+                     "ranks", (json_int_t)catalog_ranks(catalog), "elapsed",
                      json_of_time((double)run_elapsed(recording)), "succeeded",
                      run_succeeded(catalog), "efficiency",
                      json_of_efficiency(&comparison->efficiency[run]), "notes",
@@ -140,11 +142,11 @@ static json_t *describe_run(const struct comparison *comparison, int run)
 
 static json_t *describe_change(const struct change *change)
 {
-    return json_pack("{so so so so sf sf}", "name", json_of_text(change->key), "a",
-                     json_of_time(change->time[COMPARISON_A]), "b",
-                     json_of_time(change->time[COMPARISON_B]), "change",
-                     json_of_time(change->time[COMPARISON_B] - change->time[COMPARISON_A]),
-                     "calls_a", change->calls[COMPARISON_A], "calls_b", change->calls[COMPARISON_B]);
+    return json_pack(
+        "{so so so so sf sf}", "name", json_of_text(change->key), "a",
+        json_of_time(change->time[COMPARISON_A]), "b", json_of_time(change->time[COMPARISON_B]),
+        "change", json_of_time(change->time[COMPARISON_B] - change->time[COMPARISON_A]), "calls_a",
+        change->calls[COMPARISON_A], "calls_b", change->calls[COMPARISON_B]);
 }
 
 void comparison_write_json(FILE *out, const struct comparison *comparison)

@@ -37,7 +37,8 @@ static int write_caveats(FILE *out, const char *lead, const struct report *repor
     for (; i < count && (lines < MOST_CAVEATS || i + 1 == count); i++)
         lines += text_wrap(out, lead, caveats[i], 3);
     if (i < count)
-        lines += text_say(out, lead, text_format("%zu more notes: see --format json.", count - i), 1);
+        lines +=
+            text_say(out, lead, text_format("%zu more notes: see --format json.", count - i), 1);
     text_free_all(caveats);
     return lines;
 }
@@ -49,9 +50,9 @@ static int write_job(FILE *out, const struct report *report)
     struct words date = run_date(catalog);
     int lines = text_say(out, "Job         ", text_format("%s", run_command(catalog)), 1);
     lines += text_say(out, "Run         ",
-                 text_format("%s, %s%s%s", run_size(catalog).text, outcome,
-                             *date.text ? "; started " : "", date.text),
-                 2);
+                      text_format("%s, %s%s%s", run_size(catalog).text, outcome,
+                                  *date.text ? "; started " : "", date.text),
+                      2);
     lines += text_say(out, "Efficiency  ", word_efficiency(&report->efficiency), 1);
     free(outcome);
     return lines + write_caveats(out, "Note        ", report);
@@ -178,8 +179,8 @@ static void write_summary(FILE *out, const struct report *report)
     const struct catalog *catalog = recording_catalog(report->recording);
     char *outcome = run_outcome(report->recording);
     char *efficiency = word_efficiency(&report->efficiency);
-    text_say(out, lead, text_format("%s, %s, %s", run_program(catalog), run_size(catalog).text, outcome),
-        2);
+    text_say(out, lead,
+             text_format("%s, %s, %s", run_program(catalog), run_size(catalog).text, outcome), 2);
     text_say(out, lead, text_format("Efficiency %s", efficiency), 1);
     for (size_t i = 0; i < arrlenu(report->findings) && i < SUMMARY_FINDINGS; i++)
         text_say(out, lead, word_finding(&report->findings[i]), 3);

@@ -27,7 +27,8 @@ static bool find_region(const struct scaling *scaling, struct recording *recordi
     }
     return namesakes == 1 ||
            error_set(error, "%s has %s region '%s'; 'mpitop report' lists their paths",
-                     recording_path(recording), namesakes ? "more than one" : "no", scaling->region);
+                     recording_path(recording), namesakes ? "more than one" : "no",
+                     scaling->region);
 }
 
 static bool is_crowded(const struct catalog *catalog)
@@ -100,10 +101,9 @@ static int by_ranks_and_time(const void *left, const void *right)
 static struct scaling_point summarise(const struct scaling_run *runs, size_t count)
 {
     const struct scaling_run *low = &runs[(count - 1) / 2], *high = &runs[count / 2];
-    struct scaling_run median = {low->ranks, (low->time + high->time) / 2,
-                                 (low->load_balance + high->load_balance) / 2,
-                                 (low->communication + high->communication) / 2,
-                                 low->crowded || high->crowded};
+    struct scaling_run median = {
+        low->ranks, (low->time + high->time) / 2, (low->load_balance + high->load_balance) / 2,
+        (low->communication + high->communication) / 2, low->crowded || high->crowded};
     return (struct scaling_point){median, count, runs[0].time, .longest = runs[count - 1].time};
 }
 

@@ -41,7 +41,8 @@ static int column_of(const struct canvas *canvas, double ranks)
 
 static void draw(struct canvas *canvas, double ranks, double speedup, enum mark mark)
 {
-    double share = (canvas->top - height_of(canvas, ranks, speedup)) / (canvas->top - canvas->bottom);
+    double share =
+        (canvas->top - height_of(canvas, ranks, speedup)) / (canvas->top - canvas->bottom);
     long row = lround(share * (PLOT_HEIGHT - 1));
     if (row >= 0 && row < PLOT_HEIGHT)
         canvas->marks[row][column_of(canvas, ranks)] = mark;
@@ -109,10 +110,11 @@ static void write_plot(FILE *out, const struct scaling *scaling)
 static void write_points(FILE *out, const struct scaling *scaling)
 {
     static const struct grid_column columns[] = {
-        {"Ranks", GRID_NUMBER},  {"Runs", GRID_NUMBER},         {"Time", GRID_NUMBER},
-        {"Spread", GRID_NUMBER}, {"Speed-up", GRID_NUMBER},     {"Efficiency", GRID_SHARE},
-        {"Serial", GRID_NUMBER}, {"Load balance", GRID_NUMBER}, {"Communication", GRID_NUMBER},
-        {0}};
+        {"Ranks", GRID_NUMBER},         {"Runs", GRID_NUMBER},
+        {"Time", GRID_NUMBER},          {"Spread", GRID_NUMBER},
+        {"Speed-up", GRID_NUMBER},      {"Efficiency", GRID_SHARE},
+        {"Serial", GRID_NUMBER},        {"Load balance", GRID_NUMBER},
+        {"Communication", GRID_NUMBER}, {0}};
     struct grid grid = {.columns = columns};
     for (size_t i = 0; i < arrlenu(scaling->points); i++) {
         const struct scaling_point *point = &scaling->points[i];
@@ -135,7 +137,8 @@ static char *word_fit(const struct scaling *scaling)
 {
     const char *law = scaling->weak ? "Gustafson" : "Amdahl";
     if (scaling->serial <= 0)
-        return text_format("0%% by %s's law: these runs scale as well as the ideal, or better.", law);
+        return text_format("0%% by %s's law: these runs scale as well as the ideal, or better.",
+                           law);
     if (scaling->serial >= 1)
         return text_format("100%% by %s's law: more ranks gain nothing here.", law);
     if (scaling->weak)
