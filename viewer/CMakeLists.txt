@@ -30,6 +30,6 @@ endif()
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(mpitop ${commands})
-target_link_libraries(mpitop PRIVATE formats)
+target_link_libraries(mpitop PRIVATE formats collect)
 set_target_properties(mpitop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MPITOP_BIN})
 install(TARGETS mpitop)

@@ -35,10 +35,10 @@ static void widen(struct channel *channel, int64_t now)
 }
 
 void channel_open(struct channel *channel, void *context, const struct wire_contact *contact,
-                  uint64_t world, int64_t interval)
+                  uint64_t clock, uint64_t world, int64_t interval)
 {
     *channel = (struct channel){
-        .envelope = {.sender = host_random(), .clock = host_clock_identity(), .world = world},
+        .envelope = {.sender = host_random(), .clock = clock, .world = world},
         .interval = interval,
     };
     link_open(&channel->link, context, contact);

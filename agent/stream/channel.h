@@ -33,9 +33,9 @@ struct channel {
     uint8_t *scratch;
 };
 
-/* Keeps `contact`. `interval` holds until the collector sets one. */
+/* Keeps `contact`. See wire_message for `clock` and `world`. The collector changes `interval`. */
 void channel_open(struct channel *channel, void *context, const struct wire_contact *contact,
-                  uint64_t world, int64_t interval);
+                  uint64_t clock, uint64_t world, int64_t interval);
 void channel_close(struct channel *channel);
 
 /* Whether to hold back further reports. channel_send() takes them all the same. */

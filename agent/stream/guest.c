@@ -125,8 +125,8 @@ static void work_and_deliver(void *context)
     jmp_buf exhausted;
     escape = &exhausted;
     if (setjmp(exhausted) == 0) {
-        channel_open(&guest.channel, context, &guest.contact, world_identity(&guest.world),
-                     guest.interval);
+        channel_open(&guest.channel, context, &guest.contact, host_clock_identity(),
+                     world_identity(&guest.world), guest.interval);
         guest.work(&guest.channel);
         flag_wait(&guest.stopping, host_now() + STOP_TIME);
         channel_drain(&guest.channel, atomic_load(&guest.stop_time) + DELIVERY_TIME);

@@ -34,6 +34,7 @@ struct command {
 
 /* Each is defined in the file of its name. */
 
+extern const struct command command_record;
 extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_diff;

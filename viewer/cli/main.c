@@ -11,10 +11,7 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
-    &command_report,
-    &command_export,
-    &command_diff,
-    NULL,
+    &command_record, &command_report, &command_export, &command_diff, NULL,
 };
 
 static const struct command *find_command(const char *name)
