@@ -1,0 +1,167 @@
+/*
+ * The load generator: run as the job of `mpitop record --interface lo`, it reports a simulated job
+ * in real time. Each rank has the agent's own channel and a TCP connection with CURVE, and each
+ * node a clock that the collector has to align. Prints what it sent, as JSON.
+ *
+ * links: simulate stream
+ */
+#include "simulate/reports.h"
+#include "store/writer.h"
+#include "stream/channel.h"
+#include "wire/array.h"
+#include "wire/host.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#define LONGEST_WAIT (90 * WIRE_SECOND) /* to connect, and to be acknowledged */
+
+enum { RANKS_A_WORKER = 4096 }; /* a rank takes two descriptors */
+
+/* Shared by the workers. */
+struct tally {
+    pthread_barrier_t connected;
+    _Atomic int64_t origin, calls, samples, unconnected, undelivered;
+};
+
+struct worker {
+    struct tally *tally;
+    struct reports reports;
+    struct channel *channels;
+    uint32_t first, count;
+};
+
+static void sleep_until(int64_t time)
+{
+    struct timespec until = {time / WIRE_SECOND, time % WIRE_SECOND};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+/* Returns how many are still owed an answer at the deadline. */
+static int64_t settle(struct worker *worker, int64_t deadline)
+{
+    for (;;) {
+        int64_t start = host_now(), busy = 0;
+        for (uint32_t i = 0; i < worker->count; i++) {
+            if (channel_busy(&worker->channels[i]))
+                channel_advance(&worker->channels[i]);
+            busy += channel_busy(&worker->channels[i]);
+        }
+        int64_t now = host_now();
+        if (!busy || now >= deadline)
+            return busy;
+        sleep_until(MIN(deadline, now + WIRE_MILLISECOND + 4 * (now - start)));
+    }
+}
+
+static void connect_all(struct worker *worker, const struct wire_contact *contact)
+{
+    const struct simulation *simulation = worker->reports.simulation;
+    void *context = zmq_ctx_new();
+    zmq_ctx_set(context, ZMQ_MAX_SOCKETS, 2 * RANKS_A_WORKER);
+    worker->channels = array_zeroed(worker->count, sizeof *worker->channels);
+    for (uint32_t i = 0; i < worker->count; i++)
+        channel_open(&worker->channels[i], context, contact,
+                     (worker->first + i) / simulation->ranks_per_node, 1,
+                     writer_interval(simulation->ranks));
+    worker->tally->unconnected += settle(worker, host_now() + LONGEST_WAIT);
+
+    /* The collector knows no rank yet, so the interval that it names is not yet the job's. */
+    struct channel *first = worker->channels;
+    for (uint32_t i = 0; i < worker->count; i++)
+        first[i].interval = writer_interval(simulation->ranks);
+    if (pthread_barrier_wait(&worker->tally->connected) != 0)
+        worker->tally->origin = channel_next_harvest(first, host_now());
+    pthread_barrier_wait(&worker->tally->connected);
+}
+
+static void report_all(struct worker *worker)
+{
+    int64_t origin = worker->tally->origin;
+    int64_t interval = writer_interval(worker->reports.simulation->ranks);
+    for (int64_t index = 0;; index++) {
+        int64_t due = origin + (index + 1) * interval;
+        settle(worker, due);
+        sleep_until(due);
+        for (uint32_t i = 0; i < worker->count; i++) {
+            const struct wire_report *report =
+                reports_make(&worker->reports, worker->first + i, index, origin);
+            if (!report)
+                return;
+            channel_send(&worker->channels[i], report);
+            channel_advance(&worker->channels[i]);
+            worker->tally->calls += reports_calls(&report->batch);
+            worker->tally->samples++;
+            /* A real agent is awake when its answer comes; this keeps ours nearly so. */
+            if (i >= 32)
+                channel_advance(&worker->channels[i - 32]);
+        }
+    }
+}
+
+static struct tally *share_tally(unsigned workers)
+{
+    struct tally *tally =
+        mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_barrierattr_t shared;
+    pthread_barrierattr_init(&shared);
+    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(&tally->connected, &shared, workers);
+    return tally;
+}
+
+int main(int argc, char **argv)
+{
+    const char *text = getenv(WIRE_CONTACT_VARIABLE);
+    struct wire_contact contact;
+    if (argc != 4 || !text || !wire_contact_decode(text, &contact) || !contact.address_count) {
+        fputs("usage: mpitop record --interface lo -- simulate-ranks RANKS RANKS_A_NODE SECONDS\n",
+              stderr);
+        return 2;
+    }
+    contact.socket[0] = '\0'; /* which leaves only TCP */
+    struct simulation simulation = {.ranks = (uint32_t)strtoul(argv[1], NULL, 10),
+                                    .ranks_per_node = (uint32_t)strtoul(argv[2], NULL, 10),
+                                    .duration = (int64_t)(strtod(argv[3], NULL) * 1e9)};
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+
+    int64_t start = host_now();
+    struct tally *tally = share_tally((simulation.ranks + RANKS_A_WORKER - 1) / RANKS_A_WORKER);
+    for (uint32_t first = 0; first < simulation.ranks; first += RANKS_A_WORKER) {
+        if (fork() != 0)
+            continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        struct worker worker = {tally,
+                                {.simulation = &simulation},
+                                NULL,
+                                first,
+                                MIN(RANKS_A_WORKER, simulation.ranks - first)};
+        connect_all(&worker, &contact);
+        report_all(&worker);
+        tally->undelivered += settle(&worker, host_now() + LONGEST_WAIT);
+        _exit(0);
+    }
+    int failed = 0;
+    for (int status; wait(&status) > 0;)
+        failed |= status != 0;
+
+    printf("{\"connecting\": %.3f, \"lag\": %.3f, \"calls\": %" PRId64 ", \"samples\": %" PRId64
+           ", \"unconnected\": %" PRId64 ", \"undelivered\": %" PRId64 "}\n",
+           (double)(tally->origin - start) / 1e9,
+           (double)(host_now() - tally->origin - simulation.duration) / 1e9, tally->calls,
+           tally->samples, tally->unconnected, tally->undelivered);
+    return failed || tally->unconnected || tally->undelivered;
+}

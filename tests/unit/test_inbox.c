@@ -1,0 +1,220 @@
+/* Real sockets, on loopback only.
+ * links: collect stream simulate
+ */
+#include "unit.h"
+
+#include "collect/inbox.h"
+#include "simulate/simulate.h"
+#include "stream/channel.h"
+#include "wire/array.h"
+#include "wire/host.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PATIENCE (30 * WIRE_SECOND)
+
+static struct inbox inbox;
+static void *clients;
+static char *const command[] = {(char *)"true", NULL};
+
+static int open_inbox(void **state __attribute__((unused)))
+{
+    struct error error;
+    require(inbox_open(&inbox, &(struct job_options){.argv = command, .interface = "127.0.0.1"},
+                       &error),
+            "%s", error.text);
+    clients = zmq_ctx_new();
+    return zmq_ctx_set(clients, ZMQ_BLOCKY, false);
+}
+
+static int close_inbox(void **state __attribute__((unused)))
+{
+    inbox_close(&inbox);
+    return zmq_ctx_term(clients);
+}
+
+static bool receive(struct wire_reader *bytes)
+{
+    zmq_pollitem_t items[INBOX_POLL_ITEMS];
+    inbox_poll_items(&inbox, items);
+    zmq_poll(items, INBOX_POLL_ITEMS, 1);
+    inbox_admit(&inbox);
+    return inbox_receive(&inbox, bytes);
+}
+
+struct client {
+    void *socket, *events;
+};
+
+/* Without keys if `secret` is NULL. */
+static struct client connect_client(const char *public, const char *secret)
+{
+    static int count;
+    struct client client = {zmq_socket(clients, ZMQ_DEALER), zmq_socket(clients, ZMQ_PAIR)};
+    char endpoint[64];
+    snprintf(endpoint, sizeof endpoint, "inproc://events-%d", count++);
+    zmq_socket_monitor(client.socket, endpoint, ZMQ_EVENT_DISCONNECTED);
+    zmq_connect(client.events, endpoint);
+    if (secret) {
+        zmq_setsockopt(client.socket, ZMQ_CURVE_SERVERKEY, inbox.contact.server_key, WIRE_KEY_TEXT);
+        zmq_setsockopt(client.socket, ZMQ_CURVE_PUBLICKEY, public, WIRE_KEY_TEXT);
+        zmq_setsockopt(client.socket, ZMQ_CURVE_SECRETKEY, secret, WIRE_KEY_TEXT);
+    }
+    snprintf(endpoint, sizeof endpoint, "tcp://127.0.0.1:%u", inbox.contact.port);
+    assert_int_equal(zmq_connect(client.socket, endpoint), 0);
+    return client;
+}
+
+static void close_client(struct client client)
+{
+    zmq_socket_monitor(client.socket, NULL, 0);
+    zmq_close(client.socket);
+    zmq_close(client.events);
+}
+
+/* Returns the size of the message that the inbox got, or -1 if it dropped the connection. */
+static long outcome(struct client client)
+{
+    struct wire_reader bytes;
+    for (int64_t deadline = host_now() + PATIENCE; !receive(&bytes);) {
+        if (zmq_recv(client.events, &(char){0}, 1, ZMQ_DONTWAIT) >= 0) {
+            close_client(client);
+            return receive(&bytes) ? (long)wire_left(&bytes) : -1;
+        }
+        require(host_now() < deadline, "neither a message nor a refusal");
+    }
+    close_client(client);
+    return (long)wire_left(&bytes);
+}
+
+static long offer(const char *public, const char *secret, size_t size)
+{
+    struct client client = connect_client(public, secret);
+    void *zeros = array_zeroed(size, 1);
+    zmq_send(client.socket, zeros, size, ZMQ_DONTWAIT);
+    free(zeros);
+    return outcome(client);
+}
+
+TEST(only_the_jobs_key_gets_in)
+{
+    const struct wire_contact *contact = &inbox.contact;
+    char public[WIRE_KEY_TEXT], secret[WIRE_KEY_TEXT];
+    zmq_curve_keypair(public, secret);
+    assert_int_equal(offer(NULL, NULL, 5), -1);
+    assert_int_equal(offer(public, secret, 5), -1);
+    assert_int_equal(offer(contact->public_key, secret, 5), -1);
+    assert_int_equal(offer(contact->public_key, contact->secret_key, 5), 5);
+}
+
+TEST(oversized_and_multipart_messages_are_dropped)
+{
+    const struct wire_contact *contact = &inbox.contact;
+    assert_int_equal(offer(contact->public_key, contact->secret_key, WIRE_MAX_MESSAGE + 1), -1);
+
+    struct client client = connect_client(contact->public_key, contact->secret_key);
+    zmq_send(client.socket, "one", 3, ZMQ_SNDMORE);
+    zmq_send(client.socket, "two", 3, 0);
+    assert_int_equal(outcome(client), 0);
+    assert_int_equal(offer(contact->public_key, contact->secret_key, WIRE_MAX_PART), WIRE_MAX_PART);
+}
+
+TEST(each_run_has_its_own_keys_port_and_private_socket)
+{
+    struct inbox second;
+    struct error error;
+    struct job_options options = {.argv = command, .interface = "127.0.0.1"};
+    options.first_port = options.last_port = inbox.contact.port;
+    assert_false(inbox_open(&second, &options, &error));
+    assert_contains(error.text, "already in use");
+    inbox_close(&second);
+
+    options.last_port = (uint16_t)MIN(options.first_port + 100, UINT16_MAX);
+    require(inbox_open(&second, &options, &error), "%s", error.text);
+    assert_in_range(second.contact.port, options.first_port + 1, options.last_port);
+    assert_string_not_equal(second.contact.secret_key, inbox.contact.secret_key);
+    assert_string_not_equal(second.contact.server_key, inbox.contact.server_key);
+
+    char *path = array_text(second.contact.socket);
+    struct stat status;
+    assert_true(stat(path, &status) == 0 && (status.st_mode & 0777) == 0600);
+    *strrchr(path, '/') = '\0';
+    assert_true(stat(path, &status) == 0 && (status.st_mode & 0777) == 0700);
+    inbox_close(&second);
+    assert_int_equal(access(path, F_OK), -1);
+    free(path);
+}
+
+/* A collector that loses a third of what comes and a third of what it answers. */
+struct lossy {
+    uint64_t random, taken;
+    uint8_t *parts;
+    int64_t reports;
+};
+
+static void take_lossily(struct lossy *lossy, struct wire_reader bytes)
+{
+    struct wire_message message;
+    assert_true(wire_message_decode(bytes, &message));
+    if (simulate_random(&lossy->random) % 3 == 0)
+        return;
+    if (message.kind != WIRE_PROBE && message.sequence == lossy->taken + 1) {
+        lossy->taken++;
+        wire_put_bytes(&lossy->parts, message.part.at, wire_left(&message.part));
+        struct wire_report report = {0};
+        if (message.kind == WIRE_LAST_PART) {
+            assert_true(
+                wire_report_decode(wire_reader_of(lossy->parts, arrlenu(lossy->parts)), &report));
+            assert_int_equal(report.lost, lossy->reports++);
+            arrclear(lossy->parts);
+        }
+        wire_batch_free(&report.batch);
+    }
+    if (simulate_random(&lossy->random) % 3)
+        inbox_answer(&inbox, &(struct wire_ack){.taken = lossy->taken,
+                                                .answered = message.sequence,
+                                                .echo = message.sent,
+                                                .interval = 2 * WIRE_MILLISECOND});
+}
+
+TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
+{
+    enum { REPORTS = 24, LARGE = 2 * WIRE_MAX_PART + 9 };
+    struct channel channel;
+    channel_open(&channel, clients, &inbox.contact, 0, 0, 2 * WIRE_MILLISECOND);
+    uint8_t *filling = array_zeroed(LARGE, 1);
+    for (int64_t i = 0; i < REPORTS; i++) {
+        assert_int_equal(channel_full(&channel), i > 20);
+        channel_send(&channel,
+                     &(struct wire_report){
+                         .lost = i, .records = wire_reader_of(filling, i == 20 ? LARGE : 50)});
+    }
+
+    struct lossy lossy = {.random = 1};
+    for (int64_t deadline = host_now() + PATIENCE; arrlen(channel.queue);
+         channel_advance(&channel)) {
+        for (struct wire_reader bytes; receive(&bytes);)
+            take_lossily(&lossy, bytes);
+        require(host_now() < deadline, "stuck after %d reports", (int)lossy.reports);
+    }
+    assert_int_equal(lossy.reports, REPORTS);
+    assert_false(channel_busy(&channel) || channel_full(&channel));
+    channel_close(&channel);
+    arrfree(lossy.parts);
+    free(filling);
+}
+
+#define WITH_INBOX(test) cmocka_unit_test_setup_teardown(test, open_inbox, close_inbox)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_INBOX(only_the_jobs_key_gets_in),
+        WITH_INBOX(oversized_and_multipart_messages_are_dropped),
+        WITH_INBOX(each_run_has_its_own_keys_port_and_private_socket),
+        WITH_INBOX(a_channel_delivers_everything_once_and_in_order_despite_losses),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
