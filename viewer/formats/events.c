@@ -320,7 +320,8 @@ char **events_caveats(struct recording *recording)
 {
     char **caveats = run_caveats(recording);
     if (!(recording_catalog(recording)->job.flags & WIRE_JOB_TRACE))
-        arrput(caveats, text_format("Recorded without --trace: only the longest calls are shown, "
-                                    "while the counters cover all."));
+        arrput(caveats,
+               text_format("Recorded without --trace: only the longest calls and pieces of "
+                           "regions are shown, while the counters cover everything."));
     return caveats;
 }

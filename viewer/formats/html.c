@@ -142,11 +142,13 @@ static void write_findings(FILE *out, const struct finding *findings)
 
 static void write_grid(FILE *out, const struct grid *grid)
 {
+    static const char *const headings[] = {[GRID_NUMBER] = "th",
+                                           [GRID_NAME] = "th class=\"name\"",
+                                           [GRID_SHARE] = "th class=\"share\""};
     size_t columns = grid_columns(grid);
     fputs("<div class=\"scroll\"><table><tr>", out);
     for (size_t column = 0; column < columns; column++)
-        element(out, grid->columns[column].style == GRID_NAME ? "th class=\"name\"" : "th",
-                grid->columns[column].heading);
+        element(out, headings[grid->columns[column].style], grid->columns[column].heading);
     for (size_t i = 0; columns && i < arrlenu(grid->cells); i++) {
         enum grid_style cell_style = grid->columns[i % columns].style;
         fputs(i % columns ? "" : "</tr>\n<tr>", out);

@@ -5,6 +5,7 @@
 #include "wire/array.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Fifteen digits keep every nanosecond of eleven days, and show no binary rounding. */
 #define STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY)
@@ -49,21 +50,21 @@ json_t *json_of_texts(char **texts)
     return list;
 }
 
-static void dump(FILE *out, json_t *value, size_t flags)
+static void dump(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, STYLE | flags);
+    json_dumpf(value, out, STYLE);
     json_decref(value);
 }
 
 void json_write(FILE *out, json_t *document)
 {
-    dump(out, document, 0);
+    dump(out, document);
     fputc('\n', out);
 }
 
 void json_write_text(FILE *out, const char *text)
 {
-    dump(out, json_of_text(text), 0);
+    dump(out, json_of_text(text));
 }
 
 static json_t *describe_finding(const struct finding *finding)
@@ -177,12 +178,15 @@ static void write_table(FILE *out, const struct table *table)
 void json_write_report(FILE *out, const struct report *report, const struct table *tables,
                        size_t count)
 {
-    fputs("{\n  \"tables\": [", out);
+    json_t *head = report ? describe_run(report) : describe_nothing();
+    char *members = json_dumps(head, STYLE | JSON_EMBED);
+    if (members)
+        fprintf(out, "{%.*s,\n  \"tables\": [", (int)strlen(members) - 1, members);
+    free(members);
+    json_decref(head);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? "," : "", out);
         write_table(out, &tables[i]);
     }
-    fputs("\n  ],", out);
-    dump(out, report ? describe_run(report) : describe_nothing(), JSON_EMBED);
-    fputs("}\n", out);
+    fputs("\n  ]\n}\n", out);
 }

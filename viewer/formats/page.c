@@ -151,6 +151,8 @@ bool page_write(FILE *out, const struct report *report, struct error *error)
     if (gathered) {
         int lines = PAGE_LINES - write_job(out, report);
         lines -= write_findings(out, report);
+        lines -= text_wrap(out, "", "", 1);
+        lines -= text_wrap(out, "", "Times are sums over the ranks, and ~ marks an estimate.", 1);
         size_t rows[DIGEST_PARTS] = {0};
         deal_rows(&digest, lines - (HISTOGRAM_LINES + 2), rows);
         for (enum digest_part part = 0; part < DIGEST_NODES; part++)

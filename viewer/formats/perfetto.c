@@ -96,7 +96,7 @@ static void put_note(struct exporter *exporter, struct perfetto_track track, con
                      int64_t begin, int64_t end)
 {
     put(exporter, &(struct perfetto_mark){PERFETTO_BEGIN, track, begin, text, .category = "note"});
-    put_end(exporter, track, end);
+    put(exporter, &(struct perfetto_mark){PERFETTO_END, track, end, text, .category = "note"});
 }
 
 static void argue(struct perfetto_mark *mark, const char *name, const char *text, int64_t number)
@@ -208,11 +208,8 @@ static void add_processes(struct exporter *exporter)
 
 static void put_caveats(struct exporter *exporter, char **caveats, int64_t elapsed)
 {
-    if (!caveats)
-        return;
-    uint32_t process = add_track(exporter, PERFETTO_PROCESS, 0, text_format("mpitop")).id;
     for (size_t i = 0; i < arrlenu(caveats); i++)
-        put_note(exporter, add_track(exporter, PERFETTO_THREAD, process, text_format("note")),
+        put_note(exporter, add_track(exporter, PERFETTO_GLOBAL, 0, text_format("Note %zu", i + 1)),
                  caveats[i], 0, elapsed);
 }
 

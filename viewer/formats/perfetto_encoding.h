@@ -3,7 +3,8 @@
 
 #include "formats/perfetto.h"
 
-enum perfetto_sort { PERFETTO_PROCESS, PERFETTO_THREAD, PERFETTO_COUNTER };
+/* A global track belongs to no process, and is shown above them all. */
+enum perfetto_sort { PERFETTO_PROCESS, PERFETTO_THREAD, PERFETTO_COUNTER, PERFETTO_GLOBAL };
 
 /* Ids are from 1 and unique over all tracks. That of a process or thread is also its pid or tid. */
 struct perfetto_track {

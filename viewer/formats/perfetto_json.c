@@ -4,6 +4,7 @@
 #include "formats/json.h"
 #include "wire/array.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 struct encoder {
@@ -41,13 +42,15 @@ static void begin_event(struct encoder *encoder, char phase, const struct perfet
             track->process);
     if (track->sort == PERFETTO_THREAD)
         fprintf(encoder->out, ",\"tid\":%" PRIu32, track->id);
+    if (track->sort == PERFETTO_GLOBAL)
+        fprintf(encoder->out, ",\"id2\":{\"global\":\"%" PRIu32 "\"}", track->id);
     encoder->begun = true;
 }
 
 static void put_track(void *context, const struct perfetto_track *track)
 {
     struct encoder *encoder = context;
-    if (track->sort == PERFETTO_COUNTER)
+    if (track->sort != PERFETTO_PROCESS && track->sort != PERFETTO_THREAD)
         return;
     begin_event(encoder, 'M', track);
     fprintf(encoder->out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}",
@@ -77,7 +80,9 @@ static void put_mark(void *context, const struct perfetto_mark *mark)
                                   [PERFETTO_VALUE] = 'C'};
     struct encoder *encoder = context;
     FILE *out = encoder->out;
-    begin_event(encoder, phases[mark->type], &mark->track);
+    char phase = phases[mark->type];
+    begin_event(encoder, mark->track.sort == PERFETTO_GLOBAL ? (char)tolower(phase) : phase,
+                &mark->track);
     fprintf(out, ",\"ts\":%" PRId64 ".%03d", mark->time / 1000, (int)(mark->time % 1000));
     if (mark->name)
         fprintf(out, ",\"name\":%s,\"cat\":%s", quoted(encoder, mark->name),

@@ -141,6 +141,8 @@ static void put_track(void *context, const struct perfetto_track *track)
         put_number(&encoder->body, TRACK_PARENT, track->process);
         put_text(&encoder->body, TRACK_NAME, track->name);
         put_message(&encoder->body, TRACK_COUNTER, NULL);
+    } else if (track->sort == PERFETTO_GLOBAL) {
+        put_text(&encoder->body, TRACK_NAME, track->name);
     } else {
         bool thread = track->sort == PERFETTO_THREAD;
         put_number(&encoder->part, OWNER_PID, track->process);

@@ -130,7 +130,8 @@ static void define_comms(struct definer *definer)
     define_group(definer, group++, string(definer, "all ranks"), 0, NULL,
                  (uint32_t)arrlen(trace->processes));
     for (size_t step = 0; step < arrlenu(catalog->steps); step++)
-        define_group(definer, group++, string_freeing(definer, text_format("step %zu", step)),
+        define_group(definer, group++,
+                     string_freeing(definer, text_format("world of step %zu", step)),
                      trace->first_places[step], NULL, (uint32_t)catalog->steps[step].size);
     for (ptrdiff_t i = 0; i < hmlen(trace->comms); i++) {
         const struct otf2_comm *comm = &trace->comms[i];
