@@ -37,7 +37,8 @@ struct block {
     vector way[WAYS];
 };
 
-#define FOR_EACH_WAY(i) _Pragma("GCC unroll 4") for (int i = 0; (i) < WAYS; (i)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
+#define FOR_EACH_WAY(i) _Pragma("GCC unroll 4") for (int i = 0; i < WAYS; i++)
 
 INLINE size_t block_length(enum element_type type)
 {

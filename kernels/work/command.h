@@ -5,8 +5,12 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "common/failure.h"
+
+/* For a count whose absence means something. No option can be given this value. */
+#define COMMAND_UNSET SIZE_MAX
 
 /* Exactly one of the pointers `count`, `real`, `choice`, `path` and `flag` is set. */
 struct command_option {
@@ -34,7 +38,7 @@ struct command {
     bool (*run)(struct failure *failure);
 };
 
-extern const struct command command_powerdiff;
+extern const struct command command_powerdiff, command_reduce, command_multigrid;
 
 /* Stores the options in the words after the command's name, and notes whether one is --help. */
 bool command_parse(const struct command *command, int argc, char **argv, bool *help,

@@ -6,7 +6,8 @@
 
 enum status { SUCCESS, FAILURE, WRONG_CALL };
 
-static const struct command *const commands[] = {&command_powerdiff, NULL};
+static const struct command *const commands[] = {&command_powerdiff, &command_reduce,
+                                                 &command_multigrid, NULL};
 
 /* What the command line asks for. With `help`, there may be no command. */
 struct request {

@@ -7,8 +7,6 @@
 #include "work/command.h"
 #include "work/iteration.h"
 
-#define UNSET SIZE_MAX
-
 enum { DEFAULT_COUNT = 1 << 24, MOST_SWEEPS = 1 << 20 };
 
 /* With --seconds, an iteration is made at least this long: slow enough to follow on a screen. */
@@ -19,8 +17,11 @@ static struct {
     size_t count, power, tile, threads, iterations;
     int type, schedule, level;
     double imbalance, seconds;
-} settings = {
-    .count = UNSET, .power = 2, .tile = POWERDIFF_DEFAULT_TILE, .threads = 1, .imbalance = 1};
+} settings = {.count = COMMAND_UNSET,
+              .power = 2,
+              .tile = POWERDIFF_DEFAULT_TILE,
+              .threads = 1,
+              .imbalance = 1};
 
 static const char *const schedule_names[] = {"static", "dynamic", NULL};
 
@@ -54,7 +55,7 @@ static bool prepare(struct failure *failure)
 {
     if (!settings.x != !settings.y)
         return failure_set(failure, "--x and --y go together");
-    if (settings.x && settings.count != UNSET)
+    if (settings.x && settings.count != COMMAND_UNSET)
         return failure_set(failure, "--n generates the inputs, so it does not go with --x and --y");
     if (settings.imbalance != 1 && settings.schedule == SCHEDULE_DYNAMIC)
         return failure_set(failure,
@@ -63,7 +64,7 @@ static bool prepare(struct failure *failure)
         return failure_set(failure, "this CPU has no %s; its best level is %s",
                            level_names[settings.level],
                            level_names[level_kernels(LEVEL_BEST)->level]);
-    if (settings.count == UNSET)
+    if (settings.count == COMMAND_UNSET)
         settings.count = DEFAULT_COUNT;
     if (!settings.iterations)
         settings.iterations = settings.seconds ? SIZE_MAX : 1;
