@@ -14,10 +14,11 @@ struct vote {
 
 /* What a process carries into the next frame, since a chain may take longer than one. */
 struct history {
-    int32_t cause;   /* whom it mostly waited for, or -1 */
-    double debt;     /* the passable waiting that it last went through */
-    double running;  /* the waiting so far of the call that it is in */
-    double passable; /* of that */
+    int32_t cause;    /* whom it mostly waited for, or -1 */
+    double debt;      /* the passable waiting that it last went through */
+    int32_t creditor; /* whom that was for */
+    double running;   /* the waiting so far of the call that it is in */
+    double passable;  /* of that */
 };
 
 /*
@@ -27,7 +28,7 @@ struct history {
 struct account {
     double covered, outside, waited, passable;
     double tail, passable_tail; /* in calls that have not returned */
-    bool moved_on;              /* it finished a call that awaits others */
+    int64_t finished;           /* calls that await others */
     struct vote cause;
 
     double accused, excused; /* the waiting for it, and how much of that its own waiting explains */
@@ -163,6 +164,8 @@ static void charge_delays(struct blamer *blamer, const struct wire_batch *frame,
                                 blamer->accounts[delay->process].waited + history->running,
                                 history->debt};
         if (delay->culprit >= 0) {
+            /* An earlier wait for this same culprit was not one that the two shared. */
+            charge.debt = history->creditor == delay->culprit ? 0 : charge.debt;
             arrput(blamer->charges, charge);
             continue;
         }
@@ -191,8 +194,8 @@ static void tally_cells(struct blamer *blamer, const struct wire_batch *frame,
                 account->outside += (double)(cell->value[WIRE_TIME] - cell->value[WIRE_WAIT]);
             continue;
         }
-        account->moved_on |= key->awaits != WIRE_AWAITS_NOTHING &&
-                             key->awaits != WIRE_AWAITS_POLL && cell->value[WIRE_COUNT];
+        if (key->awaits != WIRE_AWAITS_NOTHING && key->awaits != WIRE_AWAITS_POLL)
+            account->finished += cell->value[WIRE_COUNT];
         if (key->kind == WIRE_KIND_POINT_TO_POINT)
             continue;
         struct group *group = hmgetp_null(blamer->groups, group_name(blamer, sample->process, key));
@@ -375,8 +378,11 @@ static void follow_chains(struct blamer *blamer)
 static void remember(struct history *history, const struct account *account)
 {
     history->cause = account->cause.process;
-    if (account->moved_on) {
-        history->debt = history->passable + account->passable - account->passable_tail;
+    if (account->finished) {
+        /* Of many calls, only the last can still be making it late. */
+        history->debt = history->passable +
+                        (account->passable - account->passable_tail) / (double)account->finished;
+        history->creditor = history->cause;
         history->running = account->tail;
         history->passable = account->passable_tail;
     } else {

@@ -2,13 +2,9 @@
 
 #include "wire/array.h"
 
-/* Bounds on any transfer, for a job in which no call of some sort ever ran undisturbed. */
-enum {
-    FASTEST_BYTES_PER_NS = 32,
-    USUAL_LATENCY = 1000, /* and a byte a nanosecond */
-    SLOWEST_LATENCY = 200000,
-    SLOWEST_NS_PER_BYTE = 20,
-};
+/* What is believed of any transfer, where the job's own calls tell nothing or cannot be right. */
+enum { FASTEST_BYTES_PER_NS = 32, USUAL_BYTES_PER_NS = 4, SLOWEST_NS_PER_BYTE = 20 };
+enum { USUAL_LATENCY = 1000, SLOWEST_LATENCY = 200000 };
 
 /* A loop that only polls spends no more than this between two polls. */
 enum { SPIN_GAP = 1000 };
@@ -55,6 +51,13 @@ static struct sort family_of(struct sort sort, const struct wire_key *key)
     return sort;
 }
 
+/* The least size of a key's class. */
+static int64_t bytes_of(const struct wire_key *key)
+{
+    bool sized = key->size >= WIRE_SIZE_ONE_BYTE && key->size < WIRE_SIZE_ONE_BYTE + 48;
+    return sized ? INT64_C(1) << (key->size - WIRE_SIZE_ONE_BYTE) : 0;
+}
+
 static void offer(struct guesser *guesser, struct sort sort, int64_t duration)
 {
     struct shortest *known = hmgetp_null(guesser->shortest, sort);
@@ -76,9 +79,14 @@ void guesser_learn(struct guesser *guesser, const struct catalog *catalog,
             if (!cell->value[WIRE_SHORTEST] || !wire_in_mpi(key->kind) ||
                 !(blocking || key->kind == WIRE_KIND_COLLECTIVE))
                 continue;
+
+            /* MPI_Wait returns at once if the data moved earlier, as it may not have in others. */
+            int64_t shortest = cell->value[WIRE_SHORTEST], bytes = bytes_of(key);
+            if (shortest < bytes / FASTEST_BYTES_PER_NS)
+                shortest = bytes / USUAL_BYTES_PER_NS;
             struct sort sort = sort_of(catalog, sample->process, key);
-            offer(guesser, sort, cell->value[WIRE_SHORTEST]);
-            offer(guesser, family_of(sort, key), cell->value[WIRE_SHORTEST]);
+            offer(guesser, sort, shortest);
+            offer(guesser, family_of(sort, key), shortest);
         }
     }
 }
@@ -92,18 +100,16 @@ static int64_t shortest_of(struct guesser *guesser, struct sort sort, int64_t ot
 int64_t guesser_transfer(struct guesser *guesser, const struct catalog *catalog, uint32_t process,
                          const struct wire_key *key)
 {
-    bool sized = key->size >= WIRE_SIZE_ONE_BYTE && key->size < WIRE_SIZE_ONE_BYTE + 48;
-    int64_t bytes = sized ? INT64_C(1) << (key->size - WIRE_SIZE_ONE_BYTE) : 0;
+    int64_t bytes = bytes_of(key), usual = USUAL_LATENCY + bytes / USUAL_BYTES_PER_NS;
     struct sort sort = sort_of(catalog, process, key);
+    int64_t family = shortest_of(guesser, family_of(sort, key), usual);
+    int64_t own = shortest_of(guesser, sort, family);
 
     /* A rank may wait in every call of a sort. The other end then tells what it would take. */
-    int64_t ceiling = MAX(2 * shortest_of(guesser, family_of(sort, key), 0), USUAL_LATENCY + bytes);
-    if (key->kind == WIRE_KIND_POINT_TO_POINT)
-        ceiling = MIN(ceiling, SLOWEST_LATENCY + bytes * SLOWEST_NS_PER_BYTE);
-
-    /* MPI_Wait returns at once if the data moved earlier, which says nothing of the other calls. */
-    int64_t floor = bytes / FASTEST_BYTES_PER_NS;
-    return MAX(floor, MIN(shortest_of(guesser, sort, ceiling), ceiling));
+    int64_t transfer = own <= 2 * MAX(family, usual) ? own : family;
+    bool absurd = key->kind == WIRE_KIND_POINT_TO_POINT &&
+                  transfer > SLOWEST_LATENCY + bytes * SLOWEST_NS_PER_BYTE;
+    return absurd ? usual : transfer;
 }
 
 /*

@@ -8,6 +8,7 @@
 /* All zero knows of none. */
 struct stretches {
     struct stretch_total *totals;
+    struct region_total *regions;
     struct stretch_choice *choices; /* by process */
     struct wire_cell *spare;
 };

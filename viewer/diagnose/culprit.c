@@ -37,19 +37,42 @@ static bool outside_mpi(const struct table *places, size_t row)
     return table_key(&places->rows, row, SURVEY_TYPE) < WIRE_FIRST_ID;
 }
 
-/* The largest of `own` less a share of `all`. Frees the stretches. */
+static double usual_time(const struct stretch *stretch, double others)
+{
+    return others > 0 ? (stretch->all - stretch->own) / others : 0;
+}
+
+/*
+ * The stretch whose `own` most exceeds the mean of the others, but by no more than its region's
+ * does: senders and receivers may do the same work between different calls. Frees the stretches.
+ */
 static struct culprit_stretch best_of(const struct catalog *catalog, struct stretch *stretches,
                                       double others)
 {
+    struct {
+        uint32_t key;
+        double value;
+    } *regions = NULL;
+    for (ptrdiff_t i = 0; i < hmlen(stretches); i++) {
+        double sum = hmget(regions, stretches[i].key.region);
+        hmput(regions, stretches[i].key.region,
+              sum + stretches[i].own - usual_time(&stretches[i], others));
+    }
     struct culprit_stretch best = {{""}, 0, 0};
+    double most = 0;
     for (ptrdiff_t i = 0; i < hmlen(stretches); i++) {
         const struct stretch *stretch = &stretches[i];
-        double usual = others > 0 ? (stretch->all - stretch->own) / others : 0;
-        if (stretch->own - usual > best.time - best.usual)
+        double excess = stretch->own - usual_time(stretch, others);
+        double in_region = hmget(regions, stretch->key.region);
+        double score = MAX(MIN(excess, in_region), 0) + excess / 256;
+        if (score > most) {
+            most = score;
             best = (struct culprit_stretch){
                 phrase_stretch(catalog, stretch->key.region, stretch->key.after, stretch->until),
-                stretch->own, usual};
+                stretch->own, stretch->own - excess};
+        }
     }
+    hmfree(regions);
     hmfree(stretches);
     return best;
 }

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* The curve of a larger job is a sketch (query.h), so that it can be drawn at once. */
+enum { EXACT_CURVE_RANKS = 32 };
+
 static const struct efficiency unknown = {NAN, NAN, NAN, NAN};
 
 struct window {
@@ -169,7 +172,7 @@ static bool run_query(struct recording *recording, struct efficiency_scope scope
                           .from = scope.from,
                           .to = scope.to,
                           .bins = bins,
-                          .sketch = bins > 1};
+                          .sketch = bins > 1 && arrlen(catalog->processes) > EXACT_CURVE_RANKS};
     bool done = query_run(recording, &query, table, error);
     arrfree(filters);
     return done;

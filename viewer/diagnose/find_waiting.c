@@ -46,9 +46,15 @@ static struct blame read_blame(struct survey *survey)
                  (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
                                          STATISTIC_CAUSED}},
                  &table);
+    /* Blame has no time within a sample, so the ends of a range cut it less truly than waits. */
+    double all = 0;
+    for (size_t row = 0; row < table.rows.count; row++)
+        all += survey_sum(&table, STATISTIC_CAUSED, row, ~0U);
+    double scale = fmin(survey->total.waited / fmax(all, 1), 2);
+
     for (size_t sort = 0; sort < SORTS; sort++) {
         blame.caused[sort] = array_zeroed(arrlenu(survey->catalog->processes), sizeof(double));
-        double real = survey_real_share(survey, sorts[sort].waited);
+        double real = scale * survey_real_share(survey, sorts[sort].waited);
         for (size_t row = 0; row < table.rows.count; row++) {
             double caused = real * survey_sum(&table, STATISTIC_CAUSED, row, sorts[sort].caused);
             blame.caused[sort][table_key(&table.rows, row, 0)] = caused;
@@ -91,11 +97,9 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
     struct phrase call = phrase_call(
         survey->catalog, (uint32_t)table_key(rows, (size_t)row, SURVEY_TYPE), finding->target.site);
     *waiting = phrase("%s%s in %s", waiting->text, most < 0.8 * lost ? ", most" : "", call.text);
-    phrase_evidence(
-        finding, "%s: %s of waiting in %s, over %s calls", call.text, words_time(most).text,
-        words_time(survey_sum(&survey->places, STATISTIC_TIME, (size_t)row, awaits)).text,
-        words_integer((int64_t)survey_sum(&survey->places, STATISTIC_COUNT, (size_t)row, awaits))
-            .text);
+    double time = survey_sum(&survey->places, STATISTIC_TIME, (size_t)row, awaits);
+    phrase_evidence(finding, "%s takes %s, of which %s is waiting", call.text,
+                    words_time(time).text, words_time(most).text);
     return finding;
 }
 
@@ -238,16 +242,11 @@ static void tell_steady(struct survey *survey, struct finding *finding, const st
                         stretch.where.text, words_time(stretch.usual).text);
 }
 
-static void tell_moving(struct survey *survey, struct finding *finding, const struct sort *sort,
+static void tell_moving(const struct survey *survey, struct finding *finding,
                         const uint32_t *culprits, const char *waiting)
 {
-    finding->text =
-        phrase_sentence("The slowest rank keeps changing among %s, held up%s; the others wait %s.",
-                        phrase_ranks(survey->catalog, culprits).text,
-                        *culprit_common_stretch(survey, sort->caused).text
-                            ? culprit_common_stretch(survey, sort->caused).text
-                            : " outside MPI",
-                        waiting);
+    finding->text = phrase_sentence("The slowest rank keeps changing among %s; the others wait %s.",
+                                    phrase_ranks(survey->catalog, culprits).text, waiting);
     finding->remedy =
         array_text("The totals are even, so another fixed split will not help: balance each step, "
                    "synchronize less often, or overlap the waiting with nonblocking calls.");
@@ -264,8 +263,10 @@ static void tell_sort(struct blame *blame, size_t index)
     struct phrase waiting;
     struct finding *finding =
         add_finding(survey, sort->kind, culprits, blame->totals[index], sort->waited, &waiting);
-    bool moves = arrlen(culprits) > 1 && blame->steady < blame->total / 2;
-    (moves ? tell_moving : tell_steady)(survey, finding, sort, culprits, waiting.text);
+    if (arrlen(culprits) > 1 && blame->steady < blame->total / 2)
+        tell_moving(survey, finding, culprits, waiting.text);
+    else
+        tell_steady(survey, finding, sort, culprits, waiting.text);
     for (ptrdiff_t i = 0; i < MIN(arrlen(culprits), MOST_CULPRITS); i++)
         phrase_evidence(finding, "%s is the first cause of %s; it computes %s, the mean is %s",
                         phrase_rank(survey->catalog, culprits[i]).text,

@@ -103,7 +103,7 @@ static uint32_t group_node(struct builder *builder, uint32_t waiter, const struc
     return (uint32_t)(builder->processes + (size_t)hmgeti(builder->groups, name));
 }
 
-static bool fits(const struct wire_leg *send, int32_t sender, const struct wire_leg *receive)
+bool graph_fits(const struct wire_leg *send, int32_t sender, const struct wire_leg *receive)
 {
     return (receive->role == WIRE_LEG_RECEIVE || receive->role == WIRE_LEG_PROBE) &&
            send->comm == receive->comm &&
@@ -143,12 +143,12 @@ static void link_message(struct builder *builder, uint32_t id, const struct wire
         size_t count;
         const struct wire_leg *legs = graph_legs(graph, edge.to, &count);
         for (size_t i = 0; i < count; i++)
-            if (fits(leg, catalog->processes[id].record.rank, &legs[i]))
+            if (graph_fits(leg, catalog->processes[id].record.rank, &legs[i]))
                 edge.matched |= pair_up(graph, leg, id, &legs[i], edge.to, prospects);
     } else {
         const struct open_send *inbox = builder->inboxes[id];
         for (ptrdiff_t i = 0; i < arrlen(inbox); i++)
-            if (fits(inbox[i].leg, catalog->processes[inbox[i].sender].record.rank, leg))
+            if (graph_fits(inbox[i].leg, catalog->processes[inbox[i].sender].record.rank, leg))
                 edge.matched |= pair_up(graph, inbox[i].leg, inbox[i].sender, leg, id, prospects);
     }
     prospects->open |= peer >= 0 && has_flag(graph, edge.to, WIRE_STATE_MORE);

@@ -52,3 +52,6 @@ static inline bool graph_stuck(const struct graph *graph, uint32_t node)
 
 /* The open requests and finished collectives of all threads of a process. */
 const struct wire_leg *graph_legs(const struct graph *graph, uint32_t process, size_t *count);
+
+/* Whether a receive or probe would take a send from the rank `sender` that is meant for it. */
+bool graph_fits(const struct wire_leg *send, int32_t sender, const struct wire_leg *receive);

@@ -117,6 +117,22 @@ static struct phrase describe_leg(const struct catalog *catalog, const struct wi
     return phrase("a receive from %s with %s on %s", peer.text, tag.text, comm);
 }
 
+/* Whether a link's process has started the other end of one of its blocker's requests. */
+static bool answered(const struct graph *graph, const struct link *link,
+                     const struct wire_leg *theirs)
+{
+    int32_t me = graph->catalog->processes[link->process].record.rank;
+    int32_t them = graph->catalog->processes[link->blocker].record.rank;
+    size_t count;
+    const struct wire_leg *mine = graph_legs(graph, link->process, &count);
+    for (size_t i = 0; i < count; i++)
+        if (mine[i].role == WIRE_LEG_SEND
+                ? mine[i].peer == them && graph_fits(&mine[i], me, theirs)
+                : theirs->role == WIRE_LEG_SEND && graph_fits(theirs, them, &mine[i]))
+            return true;
+    return false;
+}
+
 /* An open request of the blocker that would release a link, but for its tag or communicator. */
 static const struct wire_leg *near_miss(const struct graph *graph, const struct link *link)
 {
@@ -126,7 +142,7 @@ static const struct wire_leg *near_miss(const struct graph *graph, const struct 
     for (size_t i = 0; i < count && mine->role != WIRE_LEG_COLLECTIVE; i++)
         if (legs[i].role != WIRE_LEG_COLLECTIVE && legs[i].peer == rank &&
             (legs[i].role == WIRE_LEG_SEND) != (mine->role == WIRE_LEG_SEND) &&
-            (legs[i].tag != mine->tag || legs[i].comm != mine->comm))
+            !answered(graph, link, &legs[i]))
             return &legs[i];
     return NULL;
 }
