@@ -25,6 +25,8 @@ enum {
     {"output", 'o', "FILE", "record to FILE, or to the next free name if it exists"}, \
     {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"}, \
     {"on-deadlock", LAUNCH_ON_DEADLOCK, "ACTION", "report (the default), or abort the job"}, \
+    LAUNCH_NETWORK_OPTIONS
+#define LAUNCH_NETWORK_OPTIONS \
     {"local", LAUNCH_LOCAL, NULL, "watch only this host's ranks, and open no TCP port"}, \
     {"interface", LAUNCH_INTERFACE, "NAMES", "listen only on these interfaces or addresses"}, \
     {"ports", LAUNCH_PORTS, "FIRST-LAST", "listen on a TCP port of this range"}

@@ -35,6 +35,7 @@ struct collector {
 
     int supervisor; /* -1 once it is gone */
     pid_t job_pid;
+    int64_t ended;      /* when the job did, or 0 */
     int64_t frame_time; /* the grid point that ends the next frame */
     int64_t listening;  /* since when messages have been taken as they came */
     int64_t next_check;
@@ -104,8 +105,8 @@ static void receive(struct collector *collector)
 {
     if (!inbox_admit(&collector->inbox))
         intake_trouble(collector->intake,
-                       "the collector ran out of descriptors and turned ranks away: it needs one "
-                       "for each rank, so raise `ulimit -Hn`",
+                       "The collector ran out of descriptors and turned ranks away: it needs one "
+                       "for each rank, so raise `ulimit -Hn`.",
                        now_of(collector));
 
     int64_t start = now_of(collector), now = start;
@@ -145,7 +146,7 @@ static int64_t advance_frame(struct collector *collector)
 
 static void end_job(struct collector *collector, int status, int signal)
 {
-    collector->job.ended = now_of(collector);
+    collector->ended = collector->job.ended = now_of(collector);
     collector->job.status = status;
     collector->job.signal = signal;
 }
@@ -163,10 +164,10 @@ static void check_silences(struct collector *collector)
     if (collector->listening < cut_off)
         intake_give_up(collector->intake, cut_off);
 
-    if (collector->supervisor < 0 && !collector->job.ended && host_parent(collector->job_pid) < 0) {
-        intake_trouble(collector->intake, "mpitop was killed, so the job's exit status is unknown",
+    if (collector->supervisor < 0 && !collector->ended && host_parent(collector->job_pid) < 0) {
+        intake_trouble(collector->intake, "mpitop was killed, so the job's exit status is unknown.",
                        now);
-        end_job(collector, -1, 0);
+        collector->ended = now;
     }
 }
 
@@ -219,9 +220,9 @@ static void have_job_stopped(const struct collector *collector)
 
 static void record_job(struct collector *collector)
 {
-    for (bool flushed = false; !collector->job.ended;) {
+    for (bool flushed = false; !collector->ended;) {
         serve_until(collector, advance_frame(collector));
-        if (stop_wanted && !collector->job.ended)
+        if (stop_wanted && !collector->ended)
             have_job_stopped(collector);
         if (warned && !flushed) {
             flushed = true;
@@ -230,7 +231,7 @@ static void record_job(struct collector *collector)
     }
     write_job(collector);
 
-    int64_t ended = collector->job.ended;
+    int64_t ended = collector->ended;
     do
         serve_until(collector, intake_status(collector->intake).running ? ended + STRAGGLERS : 0);
     while (intake_status(collector->intake).running && now_of(collector) < ended + STRAGGLERS);
@@ -288,7 +289,7 @@ static bool prepare(struct collector *collector, const struct job_options *optio
     write_job(collector);
     if (collector->inbox.limited.text[0]) {
         struct error note;
-        error_write(&note, "ranks on other hosts cannot report: %.900s",
+        error_write(&note, "Ranks on other hosts cannot report: %.900s.",
                     collector->inbox.limited.text);
         intake_trouble(collector->intake, note.text, now_of(collector));
     }

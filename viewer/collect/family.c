@@ -50,6 +50,13 @@ size_t family_signal(int signal, pid_t spared)
     return count;
 }
 
+void family_reserve_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
 void family_detach_streams(int last)
 {
     int null = open("/dev/null", O_RDWR);

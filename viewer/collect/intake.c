@@ -274,11 +274,13 @@ static void hear(struct intake *intake, struct source *source, int64_t now)
         write_process(intake, source, &process);
     }
     if (source->running)
-        names_note(&intake->names, (struct wire_note){.kind = WIRE_NOTE_GAP,
-                                                      .process = source->process,
-                                                      .begin = before,
-                                                      .end = now,
-                                                      .text = "the collector heard nothing"});
+        names_note(
+            &intake->names,
+            (struct wire_note){.kind = WIRE_NOTE_GAP,
+                               .process = source->process,
+                               .begin = before,
+                               .end = now,
+                               .text = "The collector heard nothing of a rank for a while."});
 }
 
 bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now,
@@ -288,7 +290,7 @@ bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now
     struct source *source =
         wire_message_decode(bytes, &message) ? source_of(intake, &message) : NULL;
     if (!source) {
-        intake_trouble(intake, "malformed messages were dropped", now);
+        intake_trouble(intake, "Malformed messages were dropped.", now);
         return false;
     }
     struct clock *clock = &intake->clocks[source->clock].value;
@@ -299,7 +301,7 @@ bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now
     if (message.kind != WIRE_PROBE && message.sequence == source->taken + 1) {
         source->taken++; /* also if it is unsound: sending it again would not mend it */
         if (!take_part(intake, source, &message, now))
-            intake_trouble(intake, "a rank's sample was malformed and was dropped", now);
+            intake_trouble(intake, "Malformed samples were dropped, so totals are too low.", now);
         if (source->process >= 0 && !source->running)
             release(source);
     }

@@ -63,6 +63,7 @@ struct job *job_detach(const struct job_options *options, struct job_result *res
                        struct error *error)
 {
     *result = (struct job_result){.status = EXIT_FAILURE};
+    family_reserve_streams();
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
         error_write(error, "cannot start the job: %s", strerror(errno));

@@ -207,6 +207,7 @@ bool supervisor_start(struct supervisor *supervisor, const struct job_options *o
                                       .spill = -1};
     *result = (struct job_result){.status = EXIT_FAILURE};
     fflush(NULL);
+    family_reserve_streams();
     catch_signals(supervisor);
     int outputs[OUTPUT_STREAMS] = {-1, -1};
     bool started = start_both(supervisor, outputs, error);
