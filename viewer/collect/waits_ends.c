@@ -9,7 +9,7 @@ struct end_slot {
     int64_t value;
 };
 
-enum { NEIGHBOURS = 4 }; /* slots in a cache line */
+enum { NEIGHBOURS = 16 }; /* messages whose slots lie together */
 
 static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low)
 {
@@ -28,11 +28,11 @@ static uint64_t hash_of(const struct end_name *name)
 /* The slot that has the name, or the free one where it belongs. */
 static struct end_slot *probe(const struct ends *ends, const struct end_name *name, uint64_t *hash)
 {
-    uint64_t line = hash_of(name);
-    *hash = line + name->sequence % NEIGHBOURS;
+    uint64_t run = hash_of(name);
+    *hash = run + name->sequence % NEIGHBOURS;
 
-    /* Turning each line spreads the channels that carry a single message over its slots. */
-    size_t at = (size_t)(line * NEIGHBOURS + ((line >> 48) + name->sequence) % NEIGHBOURS);
+    /* Turning each run spreads the channels that carry a single message over its slots. */
+    size_t at = (size_t)(run * NEIGHBOURS + ((run >> 48) + name->sequence) % NEIGHBOURS);
     for (;; at += NEIGHBOURS + 1) {
         struct end_slot *slot = &ends->slots[at & (ends->size - 1)];
         if (slot->hash == *hash || !slot->hash)

@@ -2,7 +2,7 @@
  * The ends of messages seen in one frame: a map from a message to a number.
  *
  * A trace puts millions of entries a second in it, so it is not one of stb_ds's maps. Consecutive
- * messages of a channel share a cache line, and only a hash of the name is kept.
+ * messages of a channel lie together in memory, and only a hash of the name is kept.
  */
 #pragma once
 

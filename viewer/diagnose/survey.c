@@ -12,14 +12,26 @@
 /* In nanoseconds a call. Below it, ranks wait for the cost of each other's calls, not for work. */
 #define LEAST_REAL_WAIT 2000.0
 
-void survey_query(struct survey *survey, struct query query, struct table *table)
+/* For a larger job, the queries that only explain a finding are sketches. */
+enum { EXACT_RANKS = 256 };
+
+static void run_query(struct survey *survey, struct query query, struct table *table)
 {
-    query.from = survey->from;
-    query.to = survey->to;
     if (survey->failed || !query_run(survey->recording, &query, table, survey->error)) {
         survey->failed = true;
         *table = (struct table){0};
     }
+}
+
+void survey_query(struct survey *survey, struct query query, struct table *table)
+{
+    /* Cutting samples at the ends of a range is most of a query's cost. */
+    int64_t first = 0, last = 0;
+    efficiency_narrow(survey->recording, &first, &last);
+    query.from = survey->from > first ? survey->from : survey->catalog->origin;
+    query.to = survey->to < last ? survey->to : recording_end(survey->recording);
+    query.sketch = survey->ranks > EXACT_RANKS;
+    run_query(survey, query, table);
 }
 
 static void add_totals(struct survey_process *sum, const struct table *table, size_t row,
@@ -42,12 +54,14 @@ static void add_totals(struct survey_process *sum, const struct table *table, si
 static void read_totals(struct survey *survey)
 {
     struct table table;
-    survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
-                                         SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
-                                .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                        WIRE_BIT(STATISTIC_GUESSED)},
-                 &table);
+    run_query(survey,
+              (struct query){.from = survey->from,
+                             .to = survey->to,
+                             .spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
+                                      SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
+                             .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                     WIRE_BIT(STATISTIC_GUESSED)},
+              &table);
     for (size_t row = 0; row < table.rows.count; row++) {
         for (size_t column = 0; column < table.columns.count; column++) {
             add_totals(&survey->processes[table_key(&table.rows, row, 0)], &table, row, column);

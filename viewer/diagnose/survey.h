@@ -43,7 +43,10 @@ enum { SURVEY_TYPE, SURVEY_SITE, SURVEY_REGION, SURVEY_AFTER, SURVEY_UNTIL };
 void survey_read(struct survey *survey);
 void survey_free(struct survey *survey);
 
-/* Runs a query over the survey's range. A failure is kept in the survey, and empties the table. */
+/*
+ * Runs a query over the survey's range, with the start and end of MPI where it borders on them. A
+ * failure is kept in the survey, and empties the table.
+ */
 void survey_query(struct survey *survey, struct query query, struct table *table);
 
 /* Whether a loss of so many nanoseconds, over all ranks, deserves a finding. */
