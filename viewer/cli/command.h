@@ -34,7 +34,12 @@ struct command {
 
 /* Each is defined in the file of its name. */
 
+extern const struct command command_watch;
+extern const struct command command_demo;
 extern const struct command command_record;
+extern const struct command command_attach;
+extern const struct command command_replay;
+extern const struct command command_snapshot;
 extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_diff;

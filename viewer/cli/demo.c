@@ -1,0 +1,78 @@
+/* mpitop demo: watches the built-in workload. */
+#include "cli/watch.h"
+#include "formats/page.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { OPTION_SECONDS = COMMAND_LONG_ONLY };
+enum { DEFAULT_RANKS = 4, MAX_RANKS = 256, SECONDS_WATCHED = 60, SECONDS_UNWATCHED = 3 };
+
+static int print_report(const char *path)
+{
+    struct error error;
+    struct recording *recording = recording_open(path, &error);
+    bool printed = recording && page_report(stdout, recording, &error);
+    if (recording)
+        recording_close(recording);
+    return printed ? STATUS_OK : command_fail(&error);
+}
+
+static int run_workload(const struct watch *watch, struct launch launch, long ranks, long seconds)
+{
+    char count[24], duration[24], *work = command_installed("bin/mpitop-work");
+    snprintf(count, sizeof count, "%ld", ranks);
+    snprintf(duration, sizeof duration, "%ld", seconds);
+    /* The workload is built with MPICH, and a plain mpiexec may be another MPI's. */
+    const char *launcher = access(MPITOP_MPIEXEC, X_OK) == 0 ? MPITOP_MPIEXEC : "mpiexec";
+    const char *words[] = {launcher,      "-n", count,       work,     "powerdiff",
+                           "--imbalance", "2",  "--seconds", duration, NULL};
+    launch.job.argv = (char *const *)words;
+    launch.job.local = true;
+    launch.quiet = !watch_possible();
+
+    struct job_result result = {0};
+    int status = watch_job(watch, &launch, &result);
+    free(work);
+    return launch.quiet && status == STATUS_OK && result.path[0] ? print_report(result.path)
+                                                                 : status;
+}
+
+static int run(int argc, char **argv)
+{
+    struct launch launch = {0};
+    struct watch watch = {0};
+    long ranks = DEFAULT_RANKS, seconds = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    for (int key; (key = command_option(&command_demo, argc, argv)) != -1;) {
+        if (key == 'n')
+            ranks = command_number(&command_demo, 1, MAX_RANKS);
+        else if (key == OPTION_SECONDS)
+            seconds = command_number(&command_demo, 1, 86400);
+        else if (!watch_option(&command_demo, key, &watch))
+            launch_option(&command_demo, key, &launch);
+    }
+    if (optind < argc)
+        command_misuse(&command_demo, "it takes only options, not '%s'", argv[optind]);
+    return run_workload(&watch, launch, ranks, seconds);
+}
+
+const struct command command_demo = {
+    .name = "demo",
+    .arguments = "[OPTION]...",
+    .summary = "watch the built-in workload",
+    .details = "Runs mpitop-work on this host, with one rank given twice the work of the others. "
+               "Without a terminal it runs for a few seconds and prints its report.",
+    .options =
+        (const struct command_option[]){
+            {"ranks", 'n', "N", "run N ranks; 4 by default"},
+            {"seconds", OPTION_SECONDS, "S", "run that long; 60 by default"},
+            {"output", 'o', "FILE", "record to FILE, or to the next free name if it exists"},
+            {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"},
+            WATCH_OPTIONS,
+            {0},
+        },
+    .examples = "mpitop demo\n"
+                "mpitop demo -n 8 --trace --view timeline\n",
+    .run = run,
+};

@@ -1,0 +1,181 @@
+#include "ui/chart.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_LABEL = 16 };
+
+static int digits(size_t number)
+{
+    return snprintf(NULL, 0, "%zu", number);
+}
+
+/* Known before the query, which needs the width of the plot. */
+static int label_width(const struct view *view, enum grouping grouping, bool folded)
+{
+    const struct catalog *catalog = view->catalog;
+    int width = digits(arrlenu(catalog->processes) - 1);
+    if (arrlen(catalog->steps) > 1)
+        width += digits(arrlenu(catalog->steps)) + 1;
+    if (grouping == GROUPING_NODE && folded)
+        width = digits(arrlenu(catalog->nodes) - 1);
+    if (folded)
+        return 2 * width + 1;
+    if (grouping != GROUPING_NODE)
+        return MAX(2, width) + (grouping == GROUPING_THREAD ? 5 : 0);
+    for (size_t node = 0; node < arrlenu(catalog->nodes); node++)
+        width = MAX(width, glyph_columns(catalog->nodes[node].host));
+    return MIN(width, MAX_LABEL);
+}
+
+struct lanes chart_split(const struct view *view, struct rect inside, enum grouping grouping)
+{
+    bool folded = activity_members(view, grouping) > (size_t)inside.height;
+    struct lanes lanes = {.labels = rect_left(&inside, label_width(view, grouping, folded))};
+    rect_left(&inside, 1);
+    lanes.plot = inside;
+    return lanes;
+}
+
+static void draw_lane(struct view *view, const struct lanes *lanes, int index)
+{
+    const struct activity *activity = lanes->activity;
+    struct lane lane = activity_lane(activity, lanes->fold, index);
+    struct rect rect = chart_lane(lanes, index);
+    char label[DIMENSION_LABEL_SIZE];
+    struct pen pen =
+        pen_at(&view->canvas, lanes->labels, index * lanes->pitch + (lanes->height - 1) / 2);
+    activity_label(view, activity, lane.first, lane.count, label);
+    pen = pen_take_end(&pen, glyph_columns(label));
+    widget_searchable(view, &pen, ROLE_TEXT, label);
+    for (int bin = 0; bin < activity->ruler.bins; bin++)
+        state_column(&view->canvas, rect_left(&rect, activity->ruler.stretch),
+                     activity_times(activity, activity_shown(activity, lane, bin), bin),
+                     index % 2 && lanes->pitch == lanes->height);
+}
+
+void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping grouping,
+                 struct ruler ruler, int tallest, int gap)
+{
+    struct view *view = panel->view;
+    const struct activity *activity = lanes->activity = activity_get(view, grouping, ruler);
+    int rows = lanes->plot.height;
+    if (activity->count == 0 || rows == 0) {
+        panel_empty(panel, "Nothing in this range.");
+        return;
+    }
+    lanes->fold = activity_fold(activity->count, rows);
+    lanes->count = (activity->count + lanes->fold - 1) / lanes->fold;
+    gap = lanes->count > 1 ? CLAMP((rows + 1) / lanes->count / 3, 0, gap) : 0;
+    lanes->pitch = MIN((rows + gap) / lanes->count, tallest + gap);
+    lanes->height = lanes->pitch - gap;
+    for (int index = 0; index < lanes->count; index++)
+        draw_lane(view, lanes, index);
+
+    struct pen axis = panel->bottom;
+    axis.x = lanes->plot.x;
+    ruler_draw(ruler, axis, view->playback.origin);
+    state_legend(&panel->top, activity->states);
+    if (lanes->fold > 1)
+        panel_remark(panel, "oddest of %d %ss a row", lanes->fold, grouping_names[grouping]);
+    panel_remark(panel, "%s bins", words_time((double)ruler.step).text);
+}
+
+void chart_history(struct view *view, struct rect rect, enum grouping grouping)
+{
+    struct panel panel = panel_draw(view, rect, false);
+    char title[32];
+    snprintf(title, sizeof title, "Time by %s", grouping_names[grouping]);
+    panel_title(&panel, title);
+    struct lanes lanes = chart_split(view, panel.inside, grouping);
+    struct ruler ruler = ruler_whole(view, lanes.plot.width, activity_members(view, grouping));
+    chart_lanes(&panel, &lanes, grouping, ruler, rect.height, 1);
+}
+
+void chart_bar(struct canvas *canvas, struct rect rect, double fraction, struct style style)
+{
+    if (!(fraction > 0))
+        return;
+    int eighths = MAX(1, (int)lround(MIN(fraction, 1) * 8 * rect.height));
+    for (int y = rect.y + rect.height - 1; y >= rect.y && eighths > 0; y--, eighths -= 8)
+        for (int x = rect.x; x < rect.x + rect.width; x++)
+            canvas_put(canvas, x, y, glyph_rising(eighths), style);
+}
+
+int chart_values(struct canvas *canvas, struct rect rect, const double *values, int count,
+                 size_t stride, double top, double usual, enum role role)
+{
+    if (count == 0 || rect.width == 0)
+        return 0;
+    int bars = MIN(count, rect.width), pitch = MIN(rect.width / bars, 8);
+    struct style style = {.foreground = canvas_style(canvas, role).foreground};
+    for (int64_t bar = 0; bar < bars; bar++) {
+        double value = NAN;
+        for (int64_t i = bar * count / bars; i < (bar + 1) * count / bars; i++)
+            if (isnan(value) || fabs(values[i * stride] - usual) > fabs(value - usual))
+                value = values[i * stride];
+        struct rect column = {rect.x + (int)bar * pitch, rect.y, pitch - (pitch > 2), rect.height};
+        if (isnan(value))
+            canvas_fill(canvas, rect_bottom(&column, 1), '-', ROLE_DIM);
+        else
+            chart_bar(canvas, column, value / top, style);
+    }
+    return bars * pitch;
+}
+
+static double largest_value(const struct table *table)
+{
+    double largest = 0;
+    for (size_t i = 0; i < table->rows.count * table->columns.count; i++)
+        largest = fmax(largest, table->values[table->statistic][i]);
+    return largest;
+}
+
+/* Returns the columns that the bars took. */
+static int draw_series(struct view *view, struct rect rect, const struct table *table,
+                       size_t column, double top)
+{
+    char label[DIMENSION_LABEL_SIZE];
+    struct rect labels = rect_left(&rect, MAX_LABEL);
+    labels.width--;
+    struct pen scale = pen_at(&view->canvas, labels, 0);
+    struct pen name = pen_at(&view->canvas, labels, rect.height / 2);
+    if (rect.height > 2)
+        pen_right(&scale, ROLE_DIM, widget_value(table->statistic, top, table->estimated).text);
+    pen_right(&name, ROLE_STRONG, table_label(table, &table->columns, column, label));
+    if (table->columns.split.count == 1 && label[strspn(label, "0123456789")] == '\0') {
+        pen_take_end(&name, 1);
+        pen_right(&name, ROLE_DIM, dimension_name(table->columns.split.dimensions[0]));
+    }
+    return chart_values(&view->canvas, rect, table->values[table->statistic] + column,
+                        (int)table->rows.count, table->columns.count, top, 0,
+                        column % 2 ? ROLE_COLLECTIVE : ROLE_P2P);
+}
+
+void chart_table(struct panel *panel, struct cursor *cursor, const struct table *table)
+{
+    struct rect area = panel->inside;
+    int count = (int)table->columns.count, used = 0;
+    if (count == 0 || area.height == 0) {
+        panel_empty(panel, "Nothing in this range.");
+        return;
+    }
+    int pitch = MAX(1, area.height / count);
+    double top = largest_value(table);
+    cursor->page = area.height / pitch;
+    cursor->top = cursor->row = CLAMP(cursor->row, 0, count - cursor->page);
+    panel_scrollbar(panel, area, cursor->top * pitch, count * pitch);
+    rect_top(&area, area.height % pitch);
+    for (int column = cursor->top; column < count && area.height >= pitch; column++)
+        used = draw_series(panel->view, rect_top(&area, pitch), table, (size_t)column, top);
+
+    panel_remark(panel, "%d bins of %s, up to %s", table->bins,
+                 words_time((double)(table->to - table->from) / table->bins).text,
+                 widget_value(table->statistic, top, table->estimated).text);
+    struct pen axis = panel->bottom;
+    axis.x = area.x + MAX_LABEL;
+    if (used > 0 && table->to - table->from >= used)
+        ruler_draw((struct ruler){table->from, (table->to - table->from) / used, used, 1}, axis,
+                   table->catalog ? table->catalog->origin : 0);
+}

@@ -1,0 +1,116 @@
+#include "ui/config.h"
+
+#include "query/words.h"
+#include "wire/array.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+struct parser {
+    const char *next, *end;
+    int line, failed_line;
+    config_take *take;
+    void *context;
+    struct error mistake;
+};
+
+/* Feeds inih, to count lines and to drop the indentation that it would take for a continuation. */
+static char *next_line(char *line, int room, void *context)
+{
+    struct parser *parser = context;
+    if (parser->next == parser->end || parser->failed_line)
+        return NULL;
+    const char *start = parser->next;
+    const char *stop = memchr(start, '\n', (size_t)(parser->end - start));
+    parser->next = stop = stop ? stop + 1 : parser->end;
+    parser->line++;
+    while (start < stop && (*start == ' ' || *start == '\t'))
+        start++;
+
+    bool comment = start < stop && (*start == '#' || *start == ';');
+    size_t size = comment ? 0 : (size_t)(stop - start);
+    if (memchr(start, '\0', size))
+        error_write(&parser->mistake, "this is not text; save the file as UTF-8");
+    else if (size >= (size_t)room)
+        error_write(&parser->mistake, "the line is longer than %d bytes", room - 1);
+    else {
+        memcpy(line, start, size);
+        line[size] = '\0';
+        return line;
+    }
+    parser->failed_line = parser->line;
+    return NULL;
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *value)
+{
+    struct parser *parser = context;
+    if (!parser->take(parser->context, section, key, value, &parser->mistake))
+        parser->failed_line = parser->line;
+    return true;
+}
+
+bool config_parse(const char *name, const void *bytes, size_t size, config_take *take,
+                  void *context, struct error *error)
+{
+    if (size > CONFIG_MAX_BYTES)
+        return error_set(error, "%s: the file is larger than %d bytes", name, CONFIG_MAX_BYTES);
+    struct parser parser = {bytes, (const char *)bytes + size, .take = take, .context = context};
+    int malformed = ini_parse_stream(next_line, &parser, take_pair, &parser);
+    if (malformed)
+        return error_set(error, "%s:%d: expected 'name = value' or '[section]'", name, malformed);
+    if (parser.failed_line)
+        return error_set(error, "%s:%d: %s", name, parser.failed_line, parser.mistake.text);
+    return true;
+}
+
+bool config_read(const char *path, config_take *take, void *context, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, "cannot open %s: %s", path, strerror(errno));
+    char *bytes = array_resize(NULL, CONFIG_MAX_BYTES + 1);
+    size_t size = fread(bytes, 1, CONFIG_MAX_BYTES + 1, file);
+    bool done = ferror(file) ? error_set(error, "cannot read %s: %s", path, strerror(errno))
+                             : config_parse(path, bytes, size, take, context, error);
+    free(bytes);
+    fclose(file);
+    return done;
+}
+
+int config_choose(const char *word, const char *const *choices, const char *what,
+                  struct error *error)
+{
+    struct words_nearest nearest = {.typed = word};
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(word, choices[i]) == 0)
+            return i;
+        words_offer(&nearest, choices[i]);
+    }
+    error_write(error, "'%s' is no %s; did you mean '%s'?", word, what,
+                nearest.best ? nearest.best : choices[0]);
+    return -1;
+}
+
+bool config_flag(const char *word, bool *flag, struct error *error)
+{
+    static const char *const words[] = {"no", "yes", "off", "on", "false", "true", "0", "1", NULL};
+    int index = config_choose(word, words, "answer to yes or no", error);
+    if (index >= 0)
+        *flag = index % 2;
+    return index >= 0;
+}
+
+char *config_path(const char *relative)
+{
+    const char *folder = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    bool given = folder && folder[0] == '/';
+    char *path;
+    if ((!given && !home) || asprintf(&path, "%s/%smpitop/%s", given ? folder : home,
+                                      given ? "" : ".config/", relative) < 0)
+        return NULL;
+    return path;
+}

@@ -1,0 +1,276 @@
+#include "ui/frame.h"
+
+#include "formats/run.h"
+#include "ui/prompt.h"
+#include "ui/transcript.h"
+#include "ui/widgets.h"
+#include "wire/array.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct status {
+    enum role role;
+    struct words words;
+};
+
+static struct status status_of(const struct view *view)
+{
+    const struct playback *playback = &view->playback;
+    const struct wire_job *job = &view->catalog->job;
+    struct status status = {ROLE_WARNING, {"‖ PAUSED"}};
+    if (playback->live && playback->following)
+        return (struct status){ROLE_GOOD, {"● LIVE"}};
+    if (playback_moving(playback)) {
+        status.role = ROLE_ACCENT;
+        snprintf(status.words.text, sizeof status.words.text, "▶ PLAY %gx",
+                 playback_speed(playback));
+    } else if (playback->live || playback->now < playback->end) {
+        if (playback->gear)
+            snprintf(status.words.text, sizeof status.words.text, "‖ PAUSED %gx",
+                     playback_speed(playback));
+    } else if (!job->ended)
+        return (struct status){ROLE_WARNING, {"■ CUT SHORT"}};
+    else if (job->status == 0)
+        return (struct status){ROLE_STRONG, {"■ ENDED"}};
+    else {
+        status.role = ROLE_BAD;
+        snprintf(status.words.text, sizeof status.words.text, "■ EXIT %d", job->status);
+    }
+    return status;
+}
+
+static void draw_seek_bar(struct view *view, struct pen pen)
+{
+    const struct playback *playback = &view->playback;
+    double length = (double)MAX(1, playback->end - playback->origin);
+    int last = pen_room(&pen) - 1;
+    int knob = (int)((double)(playback->now - playback->origin) / length * last + 0.5);
+    for (int i = 0; i <= last; i++) {
+        struct style style = canvas_style(pen.canvas, i <= knob ? ROLE_FOCUS : ROLE_BORDER);
+        canvas_put(pen.canvas, pen.x + i, pen.y,
+                   i == knob  ? L'●'
+                   : i < knob ? L'━'
+                              : L'─',
+                   i == knob ? canvas_style(pen.canvas, ROLE_ACCENT) : style);
+        view_hotspot(view, (struct rect){pen.x + i, pen.y, 1, 1}, ACTION_SEEK,
+                     playback->origin + (int64_t)(length * i / last));
+    }
+}
+
+static void draw_clock(struct view *view, struct pen *pen)
+{
+    const struct playback *playback = &view->playback;
+    struct status status = status_of(view);
+    if (playback->now < playback->end && view->canvas.width >= 70) {
+        pen_right(pen, ROLE_DIM, words_clock(playback->end - playback->origin).text);
+        pen_take_end(pen, 1);
+        draw_seek_bar(view, pen_take_end(pen, CLAMP((view->canvas.width - 60) / 2, 6, 40)));
+        pen_take_end(pen, 1);
+    }
+    pen_right(pen, ROLE_STRONG, words_clock(playback->now - playback->origin).text);
+    pen_take_end(pen, 1);
+    struct pen part = pen_take_end(pen, glyph_columns(status.words.text));
+    view_hotspot(view, pen_rect(&part), ACTION_PAUSE, 0);
+    pen_text(&part, status.role, status.words.text);
+    pen_take_end(pen, 2);
+}
+
+static void draw_if_room(struct pen *pen, enum role role, const char *text)
+{
+    if (glyph_columns(text) + 2 <= pen_room(pen))
+        pen_print(pen, role, "  %s", text);
+}
+
+static void draw_job(struct view *view, struct pen *pen)
+{
+    const struct catalog *catalog = view->catalog;
+
+    struct words ranks = widget_plural(catalog_ranks(catalog), "rank");
+    struct words size = run_size(catalog);
+    pen_text(pen, ROLE_STRONG, catalog->processes ? run_program(catalog) : run_command(catalog));
+    if (catalog->job.flags & WIRE_JOB_SIMULATED)
+        draw_if_room(pen, ROLE_WARNING, "simulated");
+    if (catalog->processes)
+        draw_if_room(pen, ROLE_TEXT,
+                     glyph_columns(size.text) + 2 <= pen_room(pen) ? size.text : ranks.text);
+    if (catalog->job.flags & WIRE_JOB_TRACE)
+        draw_if_room(pen, ROLE_DIM, "traced");
+    draw_if_room(pen, ROLE_DIM, basename(view->path));
+}
+
+static void draw_header(struct view *view, struct rect line)
+{
+    canvas_fill(&view->canvas, line, ' ', ROLE_BAR);
+    struct pen pen = pen_at(&view->canvas, line, 0);
+    pen_text(&pen, ROLE_ACCENT, " mpitop  ");
+    pen_take_end(&pen, 1);
+    if (view->recording) {
+        draw_clock(view, &pen);
+        draw_job(view, &pen);
+    } else if (view->statistics) {
+        pen_text(&pen, ROLE_STRONG, basename(view->path));
+        draw_if_room(&pen, ROLE_TEXT, "statistics file");
+        draw_if_room(&pen, ROLE_DIM, widget_plural(arrlen(view->statistics), "table").text);
+    } else
+        pen_text(&pen, ROLE_DIM, "htop for MPI jobs");
+}
+
+static void draw_chip(struct view *view, struct pen *pen, const char *text, enum action undo)
+{
+    struct rect start = pen_rect(pen);
+    pen_print(pen, ROLE_ACCENT, " %s ", text);
+    pen_print(pen, ROLE_KEY, " %s", keymap_key(undo).text);
+    pen_text(pen, ROLE_DIM,
+             undo == ACTION_BACK   ? " back  "
+             : undo == ACTION_MARK ? " ends it  "
+                                   : " drops it  ");
+    start.width = pen->x - start.x;
+    view_hotspot(view, start, undo, 0);
+}
+
+/* All that makes the screen show less than the whole job. Returns whether there is any. */
+static bool draw_narrowing(struct view *view, struct pen pen)
+{
+    const struct playback *playback = &view->playback;
+    const struct scope *scopes[] = {&view->spot.scope, &view->spot.subject};
+    char label[DIMENSION_LABEL_SIZE];
+    int start = pen.x;
+    for (size_t i = 0; i < COUNT_OF(scopes); i++)
+        for (int j = 0; j < scopes[i]->count; j++) {
+            pen_text(&pen, ROLE_DIM, pen.x == start ? " all › " : " › ");
+            pen_text(&pen, ROLE_ACCENT, scope_label(view->catalog, &scopes[i]->filters[j], label));
+        }
+    snprintf(label, sizeof label, "filter '%s'", view->spot.filter);
+    if (view->spot.filter[0] || pen.x > start)
+        draw_chip(view, &pen, view->spot.filter[0] ? label : "", ACTION_BACK);
+
+    struct interval range = playback->selected;
+    int64_t step = (range.to - range.from) / 50;
+    if (playback->marked) {
+        snprintf(label, sizeof label, "range from %s",
+                 words_clock(playback->mark - playback->origin).text);
+        draw_chip(view, &pen, label, ACTION_MARK);
+    } else if (playback_has_selection(playback)) {
+        snprintf(label, sizeof label, "range %s to %s",
+                 widget_instant(range.from - playback->origin, step).text,
+                 widget_instant(range.to - playback->origin, step).text);
+        draw_chip(view, &pen, label, ACTION_UNMARK);
+    }
+    return pen.x > start;
+}
+
+/* The first thing that the recording lacks. Returns whether there is any. */
+static bool draw_shortcoming(struct view *view, struct pen pen)
+{
+    const char *damage = recording_damage(view->recording);
+    const struct wire_note *notes = view->catalog->notes;
+    int64_t lost = catalog_lost_samples(view->catalog);
+    for (size_t i = 0; i < arrlenu(notes) && !damage; i++)
+        if (notes[i].kind != WIRE_NOTE_GAP && notes[i].text[0])
+            damage = notes[i].text;
+    if (damage)
+        pen_print(&pen, ROLE_WARNING, " ! %s", damage);
+    else if (lost)
+        pen_print(&pen, ROLE_WARNING,
+                  " ! %s late or lost: totals hold, but some detail is coarser.",
+                  widget_plural(lost, "sample").text);
+    return damage || lost;
+}
+
+static void draw_key(struct view *view, struct pen *pen, const char *key, const char *label,
+                     struct hotspot hotspot, bool current)
+{
+    int width = view->canvas.width;
+    const char *gap = width >= 94 ? " " : "";
+    bool bracketed = current && canvas_patterned(&view->canvas);
+    hotspot.rect = pen_rect(pen);
+    pen_print(pen, current ? ROLE_TAB : ROLE_KEY, "%s%s", bracketed ? "[" : " ", key);
+    if (width >= 76 || current)
+        pen_print(pen, current ? ROLE_TAB : ROLE_TEXT, "%s%s", width >= 80 ? " " : "", label);
+    pen_text(pen, current ? ROLE_TAB : ROLE_TEXT, bracketed ? "]" : current ? " " : gap);
+    hotspot.rect.width = pen->x - hotspot.rect.x;
+    arrput(view->hotspots, hotspot);
+}
+
+static void draw_tabs(struct view *view, struct rect line)
+{
+    canvas_fill(&view->canvas, line, ' ', ROLE_BAR);
+    struct pen pen = pen_at(&view->canvas, line, 0);
+    for (int tab = 0; view->path && tab < SCREEN_TABS; tab++)
+        draw_key(view, &pen, (char[]){(char)('1' + tab), '\0'}, screens[tab]->name,
+                 (struct hotspot){.action = ACTION_SCREEN, .argument = tab},
+                 screens[tab] == view->spot.screen);
+
+    static const struct hint always[] = {{ACTION_PAUSE, "Pause"},
+                                         {ACTION_TABLE, "Table"},
+                                         {ACTION_THEME, "Theme"},
+                                         {ACTION_HELP, "Help"},
+                                         {ACTION_QUIT, "Quit"}};
+    int room = pen_room(&pen), first = room >= 54 && view->recording ? 0 : room >= 28 ? 2 : 3;
+    int width = view->canvas.width >= 94 ? (int[]){47, 0, 25, 16}[first] : room;
+    pen = pen_take_end(&pen, room >= 14 || view->canvas.width < 76 ? width : 7);
+    for (size_t i = (size_t)first;
+         i < COUNT_OF(always) && pen_room(&pen) >= (view->canvas.width < 76 ? 2 : 6); i++) {
+        bool resumes = always[i].action == ACTION_PAUSE && !playback_moving(&view->playback);
+        draw_key(view, &pen, keymap_key(always[i].action).text, resumes ? "Play " : always[i].label,
+                 (struct hotspot){.action = always[i].action}, false);
+    }
+}
+
+static void draw_screen(struct view *view, struct rect area)
+{
+    const struct screen *screen = view->spot.screen;
+    const char *absence = NULL;
+    if (view->statistics && !screen->draw_statistics)
+        absence = "Unavailable: a statistics file does not hold this.";
+    else if (view->recording && !view->catalog->processes && screen != &screen_output &&
+             screen != &screen_help) {
+        /* What the launcher says is all there is to see. */
+        absence = view->playback.live ? "Waiting for the first rank to enter MPI_Init…"
+                                      : "No MPI rank reported in this run.";
+        if (recording_output_count(view->recording) > 0)
+            transcript_panel(view, rect_bottom(&area, area.height - 5));
+    }
+    if (!absence) {
+        (view->statistics ? screen->draw_statistics : screen->draw)(view, area);
+        return;
+    }
+    struct panel panel = panel_draw(view, area, false);
+    panel_title(&panel, screen->name);
+    panel_empty(&panel, absence);
+}
+
+static void draw_notice(struct view *view, struct rect area)
+{
+    int rows = widget_rows(area.width - 2, view->notice.text);
+    struct rect strip = rect_bottom(&area, rows);
+    canvas_fill(&view->canvas, strip, ' ', ROLE_BAR);
+    rect_left(&strip, 1);
+    rect_right(&strip, 1);
+    widget_paragraph(&view->canvas, strip, view->notice_role, view->notice.text);
+}
+
+void frame_draw(struct view *view)
+{
+    struct canvas *canvas = &view->canvas;
+    struct rect area = {0, 0, canvas->width, canvas->height};
+    if (area.width < FRAME_MIN_WIDTH || area.height < FRAME_MIN_HEIGHT) {
+        char text[96];
+        snprintf(text, sizeof text, "Too small: mpitop needs %dx%d.%s", FRAME_MIN_WIDTH,
+                 FRAME_MIN_HEIGHT, view->prompt == PROMPT_QUIT ? " Job: l leaves, s stops." : "");
+        widget_paragraph(canvas, area, ROLE_WARNING, text);
+        return;
+    }
+    draw_header(view, rect_top(&area, 1));
+    struct rect footer = rect_bottom(&area, 1);
+    if (draw_narrowing(view, pen_at(canvas, area, 0)))
+        rect_top(&area, 1);
+    if (view->recording && draw_shortcoming(view, pen_at(canvas, area, 0)))
+        rect_top(&area, 1);
+    draw_screen(view, area);
+    draw_tabs(view, footer);
+    if (view->prompt)
+        prompt_draw(view, area, footer);
+    draw_notice(view, area);
+}

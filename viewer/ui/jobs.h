@@ -1,0 +1,26 @@
+/* The user's jobs and how each stands, for their screen and for `mpitop attach`. */
+#pragma once
+
+#include "collect/registry.h"
+#include "query/words.h"
+
+#define JOBS_REFRESH (2 * WIRE_SECOND)
+
+struct job_row {
+    const struct registry_entry *entry;
+    bool running;
+    double started, elapsed;
+    char state[24]; /* "running", "ended", "exit 3" or "cut short" */
+};
+
+struct jobs {
+    struct job_row *rows; /* those that run, then the rest; each newest first */
+    struct registry_entry *entries;
+    int64_t read; /* for the caller: when */
+};
+
+struct jobs *jobs_list(void);
+void jobs_free(struct jobs *jobs);
+
+/* A calendar time, as in "2027-01-02 09:30". */
+struct words jobs_date(double nanoseconds);

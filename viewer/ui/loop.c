@@ -1,0 +1,63 @@
+#include "ui/loop.h"
+
+#include "ui/terminal.h"
+
+#include <time.h>
+
+/* Findings wait this long for another key, so that they never hold up a run of keys. */
+#define LULL (150 * WIRE_MILLISECOND)
+
+static int64_t real_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * WIRE_SECOND + time.tv_nsec;
+}
+
+static void show(struct view *view)
+{
+    int width, height;
+    terminal_size(&width, &height);
+    view_draw(view, width, height);
+    terminal_mouse(view->settings.mouse);
+    terminal_show(&view->canvas);
+}
+
+static void take_press(struct view *view, struct press press)
+{
+    enum action action = view_press(view, press);
+    if (action == ACTION_SUSPEND)
+        terminal_suspend();
+    else if (action == ACTION_REDRAW)
+        terminal_forget();
+}
+
+bool loop_run(struct view *view, struct error *error)
+{
+    if (!terminal_open(&view->canvas, error))
+        return false;
+    view_tick(view, real_time());
+    int64_t pressed = 0;
+    for (bool changed = true; !view->outcome;) {
+        if (changed)
+            show(view);
+        int64_t patience = view_patience(view), lull = pressed + LULL - real_time();
+        if (view_diagnosis_due(view) && (patience < 0 || lull < patience))
+            patience = MAX(lull, 0);
+
+        struct press press;
+        enum terminal_event event = terminal_wait(patience, &press);
+        changed = view_tick(view, real_time()) || event != TERMINAL_NOTHING;
+        if (event == TERMINAL_ENDED)
+            view->outcome = OUTCOME_LEAVE;
+        else if (event == TERMINAL_PRESS) {
+            take_press(view, press);
+            pressed = view->clock;
+        } else if (view_diagnosis_due(view) && view->clock >= pressed + LULL) {
+            view_diagnose(view);
+            changed = true;
+        }
+    }
+    terminal_close();
+    return true;
+}

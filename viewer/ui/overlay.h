@@ -1,0 +1,18 @@
+/* Single calls and their messages, drawn over the lanes of the timeline. */
+#pragma once
+
+#include "ui/chart.h"
+#include "ui/spans.h"
+
+/* The spans that a lane shows: of its thread, or of its rank's main thread. None for a node. */
+struct wire_range overlay_spans(const struct view *view, const struct lanes *lanes,
+                                const struct spans *spans, int member);
+
+/* `chosen` may be NULL. Its messages stand out, and are the only ones drawn where there are many.
+ */
+void overlay_draw(struct view *view, const struct lanes *lanes, const struct spans *spans,
+                  const struct span *chosen);
+
+/* The call, or the region of a stretch outside MPI. Returns `text` or something that lasts. */
+const char *overlay_name(const struct catalog *catalog, const struct wire_key *key,
+                         char text[DIMENSION_LABEL_SIZE]);

@@ -1,0 +1,90 @@
+#include "ui/ruler.h"
+
+#include "ui/widgets.h"
+
+/* Members times bins: what a query can fill in the time that a key may take. */
+enum { MAX_CELLS = 100000, MIN_BINS = 12, TICK_GAP = 5 };
+
+#define FIRST_STEP (25 * WIRE_MILLISECOND)
+
+/* The least of 1, 1.25, 1.5, 2, ... times a power of ten that is not below `time`. */
+static int64_t round_step(int64_t time)
+{
+    static const int quarters[] = {4, 5, 6, 8, 10, 12, 16, 20, 24, 32};
+    for (int64_t power = 1; power < INT64_MAX / 1000; power *= 10)
+        for (size_t i = 0; i < COUNT_OF(quarters); i++)
+            if (power * quarters[i] / 4 >= time)
+                return power * quarters[i] / 4;
+    return time;
+}
+
+static struct ruler divide(int columns, size_t members)
+{
+    int most = (int)MAX(MIN_BINS, MAX_CELLS / MAX(members, 1));
+    int stretch = MAX(1, (columns + most - 1) / most);
+    return (struct ruler){.bins = MAX(1, columns / stretch), .stretch = stretch};
+}
+
+struct ruler ruler_fit(struct interval range, int columns, size_t members)
+{
+    struct ruler ruler = divide(columns, members);
+    ruler.from = range.from;
+    ruler.step = MAX(1, (range.to - range.from) / ruler.bins);
+    return ruler;
+}
+
+struct ruler ruler_whole(const struct view *view, int columns, size_t members)
+{
+    const struct playback *playback = &view->playback;
+    struct ruler ruler = ruler_fit(view->range, columns, members);
+    int64_t length = view->range.to - view->range.from;
+    if (!playback_has_selection(playback) && (playback->live || playback->now < playback->end))
+        ruler.step = round_step(MAX(ruler.step + 1, MIN(FIRST_STEP, length)));
+    ruler.bins = (int)CLAMP(length / ruler.step, 1, ruler.bins);
+    return ruler;
+}
+
+struct ruler ruler_window(const struct view *view, int columns, size_t members, int64_t span,
+                          int64_t until)
+{
+    struct ruler ruler = divide(columns, members);
+    ruler.step = round_step(span / ruler.bins);
+    int64_t all = (view->range.to - view->range.from) / ruler.step;
+    if (all < ruler.bins)
+        return ruler_whole(view, columns, members);
+    int64_t last = CLAMP((until - view->range.from) / ruler.step, ruler.bins, all);
+    ruler.from = view->range.from + (last - ruler.bins) * ruler.step;
+    return ruler;
+}
+
+/* The least time that reads well on a clock and is not below `time`. */
+static int64_t round_tick(int64_t time)
+{
+    static const int decimal[] = {1, 2, 5},
+                     seconds[] = {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800};
+    for (int64_t power = 1; power < WIRE_SECOND; power *= 10)
+        for (size_t i = 0; i < COUNT_OF(decimal); i++)
+            if (power * decimal[i] >= time)
+                return power * decimal[i];
+    for (size_t i = 0; i < COUNT_OF(seconds); i++)
+        if (seconds[i] * WIRE_SECOND >= time)
+            return seconds[i] * WIRE_SECOND;
+    return (time / (3600 * WIRE_SECOND) + 1) * 3600 * WIRE_SECOND;
+}
+
+void ruler_draw(struct ruler ruler, struct pen pen, int64_t origin)
+{
+    int64_t column = MAX(1, ruler.step / ruler.stretch), first = MAX(0, ruler.from - origin);
+    int width =
+        glyph_columns(widget_instant(ruler_end(ruler) - origin, column * 10).text) + TICK_GAP;
+    int64_t tick = round_tick(column * width);
+    for (int64_t time = (first + tick - 1) / tick * tick;; time += tick) {
+        struct words label = widget_instant(time, tick);
+        struct pen part = pen;
+        part.x += (int)ruler_column(ruler, origin + time);
+        if (glyph_columns(label.text) + 1 > pen_room(&part))
+            return;
+        pen_text(&part, ROLE_BORDER, "┴");
+        pen_text(&part, ROLE_DIM, label.text);
+    }
+}

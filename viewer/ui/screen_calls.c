@@ -1,0 +1,182 @@
+/* Functions, call sites and regions, with the details of the one under the cursor. */
+#include "ui/calls.h"
+#include "ui/chart.h"
+#include "ui/source.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { CLASSES = 66, LEAST_CLASSES = 8 };
+
+static struct words length_edge(int class)
+{
+    return words_time(ldexp(1, class));
+}
+
+static struct words size_edge(int class)
+{
+    return words_bytes(class < WIRE_SIZE_ONE_BYTE ? 0 : ldexp(1, class - WIRE_SIZE_ONE_BYTE));
+}
+
+/* Counts of calls in classes that each hold twice what the one before does. */
+static const struct histogram {
+    const char *title, *empty;
+    enum dimension dimension;
+    int first_class;
+    struct words (*edge)(int class);
+    enum role role;
+} histograms[] = {
+    {"Duration", "No call has returned.", DIMENSION_LENGTH, 0, length_edge, ROLE_COLLECTIVE},
+    {"Message size", "No messages.", DIMENSION_SIZE, WIRE_SIZE_EMPTY, size_edge, ROLE_P2P},
+};
+
+/* One query serves every row of the list, so that moving the cursor takes none. */
+static void count_classes(struct view *view, const struct histogram *histogram,
+                          const struct call *call, double counts[CLASSES])
+{
+    const struct table *table =
+        &view_query(
+             view,
+             (struct query){
+                 .spec = {calls_axis(call->sort), {1, {histogram->dimension}}, STATISTIC_COUNT},
+                 .filters = &FILTER_MPI,
+                 .filter_count = 1,
+             })
+             ->table;
+    for (size_t row = 0; row < table->rows.count; row++)
+        for (size_t column = 0; column < table->columns.count; column++) {
+            int64_t class = table_key(&table->columns, column, 0);
+            if (class >= histogram->first_class && class < CLASSES && calls_holds(call, table, row))
+                counts[class] += table_value(table, STATISTIC_COUNT, row, column);
+        }
+}
+
+static void draw_classes(struct panel *panel, const struct histogram *histogram,
+                         const double counts[CLASSES])
+{
+    int low = CLASSES, high = -1, peak = 0;
+    for (int class = 0; class < CLASSES; class ++)
+        if (counts[class] > 0) {
+            low = MIN(low, class);
+            high = class;
+            peak = counts[class] > counts[peak] ? class : peak;
+        }
+    if (high < 0) {
+        panel_empty(panel, histogram->empty);
+        return;
+    }
+    int count = MAX(high - low + 1, LEAST_CLASSES);
+    low = CLAMP(low - (count - (high - low + 1)) / 2, histogram->first_class, CLASSES - count);
+    int used = chart_values(&panel->view->canvas, panel->inside, counts + low, count, 1,
+                            counts[peak], 0, histogram->role);
+    panel_remark(panel, "%s at %s", words_count(counts[peak]).text, histogram->edge(peak).text);
+    for (int i = 0; i < count; i++) {
+        struct words label = histogram->edge(low + i);
+        int x = panel->inside.x + i * used / count;
+        if (x < panel->bottom.x || x + 1 + glyph_columns(label.text) > panel->bottom.end)
+            continue;
+        panel->bottom.x = x;
+        pen_text(&panel->bottom, ROLE_BORDER, "┴");
+        pen_text(&panel->bottom, ROLE_DIM, label.text);
+        panel->bottom.x += 2;
+    }
+}
+
+static void draw_histogram(struct view *view, struct rect rect, const struct histogram *histogram,
+                           const struct call *call)
+{
+    struct panel panel = panel_draw(view, rect, false);
+    double counts[CLASSES] = {0};
+    panel_title(&panel, histogram->title);
+    if (histogram->dimension == DIMENSION_LENGTH &&
+        scope_find(&view->spot.scope, DIMENSION_THREAD)) {
+        panel_empty(&panel, "Kept by rank, not by thread.");
+        return;
+    }
+    count_classes(view, histogram, call, counts);
+    draw_classes(&panel, histogram, counts);
+}
+
+static void draw_spread(struct view *view, struct rect rect, const struct call *call)
+{
+    struct panel panel = panel_draw(view, rect, false);
+    char rank[DIMENSION_LABEL_SIZE];
+    panel_title(&panel, "By rank");
+    panel_remark(&panel, "most on %s",
+                 dimension_label(view->catalog, DIMENSION_PROCESS, call->slowest, rank));
+    chart_values(&view->canvas, panel.inside, call->times, (int)calls_get(view, call->sort)->ranks,
+                 1, call->most, call->mean, ROLE_OTHER);
+    bool roomy = pen_room(&panel.bottom) >= 38;
+    pen_print(&panel.bottom, ROLE_DIM, roomy ? " min %s  mean %s  max %s " : " %s/%s/%s ",
+              words_time(call->least).text, words_time(call->mean).text,
+              words_time(call->most).text);
+}
+
+static void draw_charts(struct view *view, struct rect area, const struct call *call)
+{
+    if (area.width >= 72)
+        draw_spread(view, rect_left(&area, area.width < 114 ? 40 : area.width / 3), call);
+    if (area.width < 60) { /* room for one: the measure key chooses */
+        draw_histogram(view, area, &histograms[view->spot.measure % 2], call);
+        return;
+    }
+    draw_histogram(view, rect_left(&area, area.width / 2), &histograms[0], call);
+    draw_histogram(view, area, &histograms[1], call);
+}
+
+/* From a function or a region to its sites, and from a site to its ranks. */
+static void offer_next(struct view *view, const struct call *call)
+{
+    struct spot *next = &view->offer;
+    *next = view_spot(view, call->sort == CALLS_SITES ? &screen_table : &screen_calls);
+    next->subject = scope_with(view->spot.subject, call->sort == CALLS_REGIONS
+                                                       ? FILTER_IS(DIMENSION_REGION, call->region)
+                                                       : FILTER_IS(DIMENSION_TYPE, call->type));
+    if (call->sort != CALLS_SITES) {
+        next->part = CALLS_SITES;
+        return;
+    }
+    next->subject = scope_with(next->subject, FILTER_IS(DIMENSION_SITE, call->site));
+    snprintf(next->table.request, sizeof next->table.request, "%s/size/sum(duration)",
+             dimension_name(DIMENSION_PROCESS));
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    enum calls_sort sort = view->spot.part;
+    int wanted = (int)MIN(calls_get(view, sort)->count, 1000) + 3;
+    struct rect charts = rect_bottom(&area, area.height >= 14 ? CLAMP(area.height / 4, 6, 12) : 0);
+    int spare =
+        MAX(area.height - wanted, sort == CALLS_SITES || area.height > 24 ? area.height / 3 : 0);
+    struct rect source =
+        rect_bottom(&area, sort != CALLS_REGIONS && spare >= 5 && wanted > 3 ? spare : 0);
+
+    struct panel panel = panel_draw(view, area, true);
+    panel_tabs(&panel, (const char *[]){"Functions", "Sites", "Regions", NULL}, (int)sort,
+               ACTION_PICK_PART);
+    const struct call *selected = calls_list(&panel, spot_cursor(&view->spot), sort);
+    panel_hints(&panel,
+                (struct hint[]){{ACTION_NEXT_PART, "next list"},
+                                {ACTION_OPEN, sort == CALLS_SITES ? "by rank" : "its sites"},
+                                {ACTION_SORT_NEXT, "sort"},
+                                {area.width < 100 ? ACTION_MEASURE : ACTION_SEARCH,
+                                 area.width < 100 ? "other chart" : "search"},
+                                {ACTION_FILTER, "filter"},
+                                {0}});
+    if (!selected)
+        return;
+    if (source.height)
+        source_panel(view, source, selected->site);
+    if (charts.height)
+        draw_charts(view, charts, selected);
+    offer_next(view, selected);
+}
+
+const struct screen screen_calls = {
+    "Calls",
+    "TIME is summed over the ranks; MIN, MEAN and MAX are one rank's. SHARE is of all time in MPI, "
+    "or for a region of all time. BYTES were sent or received. A region includes those inside it. "
+    "The histograms count calls, and each bar covers twice the range of the one before.",
+    CALLS_SORTS,
+    .draw = draw,
+};

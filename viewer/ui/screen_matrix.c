@@ -1,0 +1,319 @@
+/* Who sends to whom. Where pairs must share a cell it shows the largest, so a hot one stays hot. */
+#include "ui/list.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MAX_CELL = 10, SIDE_WIDTH = 34, LABEL_WIDTH = 6 };
+
+static const enum statistic measures[] = {STATISTIC_SENT, STATISTIC_MESSAGES, STATISTIC_TIME};
+static const char *const measure_names[] = {"Bytes", "Messages", "Time", NULL};
+
+struct pair {
+    double value;
+    int from, to;
+};
+
+struct matrix {
+    struct view *view;
+    bool by_node;
+    enum statistic statistic;
+    struct pair *pairs; /* within the window */
+    double largest, total;
+
+    struct rect plot;
+    int span, first_row, first_column; /* the window, in ranks or nodes */
+    int fold, size;                    /* ranks or nodes a pixel, and pixels across */
+    int cell_width, cell_height;       /* of a pixel; a height of 0 is half a row */
+    struct pair *pixels;
+};
+
+static void read_pairs(struct matrix *matrix)
+{
+    const struct spec_axis axes[] = {SPEC_AXIS(DIMENSION_RANK, DIMENSION_PEER),
+                                     SPEC_AXIS(DIMENSION_NODE, DIMENSION_PEER_NODE)};
+    const struct table *table =
+        &view_query(matrix->view,
+                    (struct query){.spec = {axes[matrix->by_node], .statistic = matrix->statistic}})
+             ->table;
+    for (size_t row = 0; row < table->rows.count; row++) {
+        struct pair pair = {table_value(table, matrix->statistic, row, 0),
+                            (int)table_key(&table->rows, row, 0),
+                            (int)table_key(&table->rows, row, 1)};
+        int y = pair.from - matrix->first_row, x = pair.to - matrix->first_column;
+        if (!(pair.value > 0) || y < 0 || y >= matrix->span || x < 0 || x >= matrix->span)
+            continue;
+        struct pair *pixel = &matrix->pixels[y / matrix->fold * matrix->size + x / matrix->fold];
+        *pixel = pair.value > pixel->value ? pair : *pixel;
+        matrix->largest = MAX(matrix->largest, pair.value);
+        matrix->total += pair.value;
+        arrput(matrix->pairs, pair);
+    }
+}
+
+static int count_members(const struct matrix *matrix)
+{
+    const struct catalog *catalog = matrix->view->catalog;
+    int count = matrix->by_node ? (int)arrlen(catalog->nodes) : 0;
+    for (size_t step = 0; !matrix->by_node && step < arrlenu(catalog->steps); step++)
+        count = MAX(count, catalog->steps[step].size);
+    return MAX(count, 1);
+}
+
+/* Sets the window around the cursor, and the size of its pixels. */
+static void lay_out(struct matrix *matrix, struct rect area)
+{
+    struct spot *spot = &matrix->view->spot;
+    struct cursor *cursor = spot_cursor(spot);
+    int members = count_members(matrix);
+    matrix->span = spot->matrix.span ? MIN(spot->matrix.span, members) : members;
+    cursor_settle(&cursor->row, &cursor->top, members, matrix->span);
+    cursor_settle(&cursor->column, &cursor->left, members, matrix->span);
+    matrix->first_row = cursor->top;
+    matrix->first_column = cursor->left;
+
+    bool halves = matrix->span > area.height && !canvas_patterned(&matrix->view->canvas);
+    int most = MAX(1, MIN(area.width, area.height * (halves ? 2 : 1)));
+    matrix->fold = (matrix->span + most - 1) / most;
+    matrix->size = (matrix->span + matrix->fold - 1) / matrix->fold;
+    matrix->cell_height =
+        halves && matrix->size > area.height ? 0 : CLAMP(area.height / matrix->size, 1, 3);
+    matrix->cell_width = CLAMP(area.width / matrix->size, 1, matrix->cell_height ? MAX_CELL : 2);
+    if (matrix->cell_width < MAX_CELL - 1 && matrix->cell_height)
+        matrix->cell_width = MIN(matrix->cell_width, 2 * matrix->cell_height + 2);
+    matrix->plot = area;
+    matrix->pixels =
+        array_zeroed((size_t)matrix->size * (size_t)matrix->size, sizeof *matrix->pixels);
+    spot->matrix.shown = matrix->span;
+    spot->matrix.members = members;
+    spot->matrix.fold = matrix->fold;
+}
+
+static struct rect pixel_rect(const struct matrix *matrix, int row, int column)
+{
+    int height = matrix->cell_height;
+    return (struct rect){matrix->plot.x + column * matrix->cell_width,
+                         matrix->plot.y + (height ? row * height : row / 2), matrix->cell_width,
+                         MAX(height, 1)};
+}
+
+static uint32_t half_colour(const struct matrix *matrix, int row, int column)
+{
+    const struct canvas *canvas = &matrix->view->canvas;
+    uint32_t paper = canvas_style(canvas, ROLE_TEXT).background;
+    if (row >= matrix->size)
+        return paper;
+    double value = matrix->pixels[row * matrix->size + column].value;
+    return value > 0 ? widget_heat_colour(canvas, 0.12 + 0.88 * value / matrix->largest)
+                     : colour_blend(paper, canvas_style(canvas, ROLE_TRACK).foreground, 0.3);
+}
+
+static void draw_pixel(const struct matrix *matrix, int row, int column)
+{
+    struct canvas *canvas = &matrix->view->canvas;
+    struct rect rect = pixel_rect(matrix, row, column);
+    struct pen pen = pen_at(canvas, rect, rect.height / 2);
+    double value = matrix->pixels[row * matrix->size + column].value;
+    if (matrix->cell_height == 0) {
+        struct style style = {half_colour(matrix, row | 1, column),
+                              half_colour(matrix, row & ~1, column), 0};
+        for (int x = 0; x < rect.width; x++)
+            canvas_put(canvas, rect.x + x, rect.y, L'▄', style);
+    } else if (value > 0) {
+        struct style style = widget_heat(canvas, rect, 0.12 + 0.88 * value / matrix->largest);
+        struct words words = widget_value(matrix->statistic, value, false);
+        pen_take(&pen, (rect.width - glyph_columns(words.text) + 1) / 2);
+        if (rect.width >= MAX_CELL - 1)
+            pen_styled(&pen, style, words.text);
+    } else if (!canvas_patterned(canvas) || rect.width > 1 || row == column)
+        pen_centre(pen, ROLE_BORDER, "·");
+}
+
+static void draw_axes(const struct matrix *matrix, int cursor_row, int cursor_column)
+{
+    struct view *view = matrix->view;
+    struct pen top = {&view->canvas, matrix->plot.x, matrix->plot.y - 1,
+                      matrix->plot.x + matrix->plot.width};
+    int every = matrix->cell_width > 4 || matrix->size <= 10
+                    ? 1
+                    : (LABEL_WIDTH + matrix->cell_width) / matrix->cell_width;
+    for (int i = 0; i < matrix->size; i++) {
+        struct rect row = pixel_rect(matrix, i, 0), column = pixel_rect(matrix, 0, i);
+        struct pen left = {&view->canvas, row.x - LABEL_WIDTH, row.y + row.height / 2, row.x - 1};
+        char label[16];
+        snprintf(label, sizeof label, "%d", matrix->first_row + i * matrix->fold);
+        if (matrix->cell_height || i % 2 == 0) {
+            pen_right(&left,
+                      (matrix->cell_height ? i : i | 1) ==
+                              (matrix->cell_height ? cursor_row : cursor_row | 1)
+                          ? ROLE_ACCENT
+                          : ROLE_DIM,
+                      label);
+            row.width = matrix->plot.width;
+            view_hotspot(view, row, ACTION_PICK_ROW, matrix->first_row + i * matrix->fold);
+        }
+        snprintf(label, sizeof label, "%d", matrix->first_column + i * matrix->fold);
+        top.x = column.x + (every == 1 ? MAX(0, column.width - glyph_columns(label)) / 2 : 0);
+        if (i % every == 0 && glyph_columns(label) <= pen_room(&top))
+            pen_text(&top, i == cursor_column ? ROLE_ACCENT : ROLE_DIM, label);
+        column.height = matrix->plot.height;
+        view_hotspot(view, column, ACTION_PICK_COLUMN, matrix->first_column + i * matrix->fold);
+    }
+}
+
+static void draw_cursor(const struct matrix *matrix, struct rect rect)
+{
+    struct canvas *canvas = &matrix->view->canvas;
+    struct style style = canvas_style(canvas, ROLE_TAB);
+    int y = rect.y + rect.height / 2;
+    canvas_put(canvas, rect.x, y, rect.width > 2 ? L'›' : L'×', style);
+    if (rect.width > 2 && rect.width != MAX_CELL - 1)
+        canvas_put(canvas, rect.x + rect.width - 1, y, L'‹', style);
+}
+
+static void write_pair(const struct matrix *matrix, struct pen pen, struct pair pair)
+{
+    char from[DIMENSION_LABEL_SIZE], to[DIMENSION_LABEL_SIZE];
+    enum dimension dimension = matrix->by_node ? DIMENSION_HOST : DIMENSION_RANK;
+    pen_right(&pen, ROLE_STRONG, widget_value(matrix->statistic, pair.value, false).text);
+    pen_take_end(&pen, 1);
+    pen_print(&pen, ROLE_TEXT, "%s → %s",
+              dimension_label(matrix->view->catalog, dimension, pair.from, from),
+              dimension_label(matrix->view->catalog, dimension, pair.to, to));
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct pair *one = left, *other = right;
+    return one->value != other->value ? COMPARE(other->value, one->value)
+           : one->from != other->from ? COMPARE(one->from, other->from)
+                                      : COMPARE(one->to, other->to);
+}
+
+static void draw_heaviest(struct matrix *matrix, struct rect rect)
+{
+    struct panel panel = panel_draw(matrix->view, rect, false);
+    panel_title(&panel, "Heaviest");
+    panel_remark(&panel, "of %s", widget_plural(arrlen(matrix->pairs), "pair").text);
+    panel_footnote(&panel, "%s in all", widget_value(matrix->statistic, matrix->total, false).text);
+    if (matrix->pairs)
+        qsort(matrix->pairs, arrlenu(matrix->pairs), sizeof *matrix->pairs, heaviest_first);
+    for (int y = 0; y < MIN(panel.inside.height, arrlen(matrix->pairs)); y++)
+        write_pair(matrix, pen_at(&matrix->view->canvas, panel.inside, y), matrix->pairs[y]);
+}
+
+static void draw_plot(struct matrix *matrix, struct panel *panel, struct rect caption)
+{
+    struct view *view = matrix->view;
+    const struct cursor *cursor = spot_cursor(&view->spot);
+    int row = (cursor->row - matrix->first_row) / matrix->fold;
+    int column = (cursor->column - matrix->first_column) / matrix->fold;
+    for (int y = 0; y < matrix->size; y++)
+        for (int x = 0; x < matrix->size; x++)
+            draw_pixel(matrix, y, x);
+    draw_axes(matrix, row, column);
+    draw_cursor(matrix, pixel_rect(matrix, row, column));
+
+    struct pair pair = matrix->pixels[row * matrix->size + column];
+    if (pair.value == 0)
+        pair = (struct pair){0, cursor->row, cursor->column};
+    struct pen pen = pen_at(&view->canvas, caption, 0);
+    write_pair(matrix, pen_take(&pen, SIDE_WIDTH - (matrix->by_node ? 0 : 10)), pair);
+    if (matrix->fold > 1)
+        pen_print(&pen, ROLE_DIM, "  the largest of %d×%d pairs", matrix->fold, matrix->fold);
+    else
+        pen_text(&pen, ROLE_DIM,
+                 matrix->statistic == STATISTIC_TIME ? "  in calls with that peer"
+                                                     : "  rows send to columns");
+    widget_heat_legend(&panel->top, widget_value(matrix->statistic, matrix->largest, false).text);
+
+    view->offer = view_spot(view, &screen_overview);
+    view->offer.scope = scope_with(
+        view->offer.scope, FILTER_IS(matrix->by_node ? DIMENSION_NODE : DIMENSION_RANK, pair.from));
+    if (!matrix->by_node && arrlen(view->catalog->steps) == 1 &&
+        catalog_peer(view->catalog, 0, pair.from) >= 0) {
+        view->offer = view_spot(view, &screen_rank);
+        view->offer.scope =
+            scope_with(view->offer.scope,
+                       FILTER_IS(DIMENSION_PROCESS, catalog_peer(view->catalog, 0, pair.from)));
+    }
+    view->spot.matrix.hot_row = pair.from;
+    view->spot.matrix.hot_column = pair.to;
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    int measure = view->spot.measure % (int)COUNT_OF(measures);
+    struct matrix matrix = {view, view->spot.group % 2, .statistic = measures[measure]};
+    struct rect side = rect_right(&area, area.width >= 110 ? SIDE_WIDTH : 0);
+    struct panel panel = panel_draw(view, area, true);
+    panel_tabs(&panel, measure_names, measure, ACTION_PICK_PART);
+    panel_remark(&panel, matrix.by_node ? "between nodes" : "between ranks");
+    struct rect plot = panel.inside, caption = rect_bottom(&plot, 1);
+    rect_top(&plot, 1);
+    rect_left(&plot, LABEL_WIDTH);
+    lay_out(&matrix, plot);
+    read_pairs(&matrix);
+    if (matrix.pairs || matrix.span < count_members(&matrix))
+        draw_plot(&matrix, &panel, caption);
+    else
+        panel_empty(&panel, "No messages with a known peer in this range. Collectives have none.");
+    if (side.width)
+        draw_heaviest(&matrix, side);
+    panel_hints(&panel, (struct hint[]){{ACTION_MEASURE, "measure"},
+                                        {ACTION_GROUP, matrix.by_node ? "by rank" : "by node"},
+                                        {ACTION_ZOOM_IN, "zoom in"},
+                                        {ACTION_ZOOM_OUT, "out"},
+                                        {ACTION_OPEN, "open"},
+                                        {0}});
+    arrfree(matrix.pairs);
+    free(matrix.pixels);
+}
+
+/* Centres on the pair that the cursor's pixel shows. */
+static void zoom(struct spot *spot, int span)
+{
+    struct cursor *cursor = spot_cursor(spot);
+    span = MAX(span, 2);
+    spot->matrix.span = span < spot->matrix.members ? span : 0;
+    cursor->row = spot->matrix.hot_row;
+    cursor->column = spot->matrix.hot_column;
+    cursor->top = cursor->row - span / 2;
+    cursor->left = cursor->column - span / 2;
+}
+
+static bool act(struct view *view, enum action action, int64_t argument)
+{
+    struct spot *spot = &view->spot;
+    struct cursor *cursor = spot_cursor(spot);
+    int fold = spot->matrix.fold;
+    cursor->page = MAX(1, spot->matrix.shown / 4);
+    if (action == ACTION_UP || action == ACTION_DOWN)
+        cursor->row += action == ACTION_UP ? -fold : fold;
+    else if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        cursor->column += action == ACTION_LEFT ? -fold : fold;
+    else if (action == ACTION_ZOOM_IN || action == ACTION_ZOOM_OUT)
+        zoom(spot, action == ACTION_ZOOM_IN ? spot->matrix.shown / 2 : spot->matrix.shown * 2 + 1);
+    else if (action == ACTION_OPEN && fold > 1) {
+        view_enter(view, *spot);
+        zoom(spot, MAX(16, 2 * fold));
+    } else if (action == ACTION_PICK_PART || action == ACTION_NEXT_PART)
+        spot->measure = action == ACTION_PICK_PART ? (int)argument : spot->measure + 1;
+    else if (action == ACTION_GROUP) {
+        spot->group++;
+        spot->matrix.span = 0;
+        *cursor = (struct cursor){0};
+    } else
+        return false;
+    return true;
+}
+
+const struct screen screen_matrix = {
+    "Matrix",
+    "Each row sends to the columns, by point-to-point or one-sided calls. Time is what the row "
+    "spent "
+    "in calls with that peer, receives included. A cell for several pairs shows the largest; Enter "
+    "or + zooms in on it.",
+    .draw = draw,
+    .act = act,
+};

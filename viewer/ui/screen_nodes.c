@@ -1,0 +1,276 @@
+/* The hosts, and the three classic tables by node. They share the room like an accordion. */
+#include "formats/statistics.h"
+#include "ui/activity.h"
+#include "ui/list.h"
+#include "ui/present.h"
+#include "ui/ranks.h"
+#include "ui/sheet.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { PART_HOSTS, PARTS = 4, LEAST_ROWS = 5 };
+
+static const char *const specs[PARTS] = {
+    "Hosts", "node/cpu/sum(duration)", "node/type/sum(duration)", "node:thread/type/sum(duration)"};
+
+struct host {
+    struct rank totals;
+    double node, ranks, cpus, load, resident;
+};
+
+static const struct catalog_node *node_of(const struct view *view, const void *row)
+{
+    return &view->catalog->nodes[((const struct rank *)row)->node];
+}
+
+static const char *name_text(struct view *view, const void *row, char *text)
+{
+    (void)text;
+    return node_of(view, row)->host;
+}
+
+static const char *ranks_text(struct view *view, const void *row, char *text)
+{
+    const uint32_t *processes = node_of(view, row)->processes;
+    int32_t *ranks = NULL;
+    for (size_t i = 0; i < arrlenu(processes); i++) {
+        int32_t rank = catalog_process(view->catalog, processes[i])->record.rank;
+        if (!ranks || rank > arrlast(ranks))
+            arrput(ranks, rank);
+    }
+    snprintf(text, DIMENSION_LABEL_SIZE, "%s", words_list(ranks, arrlenu(ranks)).text);
+    arrfree(ranks);
+    return text;
+}
+
+static void draw_load(struct view *view, struct pen pen, const void *row)
+{
+    (void)view;
+    double load = ((const struct host *)row)->load;
+    widget_gauge(pen, load > 1 ? 1 : load, ROLE_GOOD);
+}
+
+/* Who was last seen on each cpu of a node, as a stb_ds array. */
+struct seat {
+    int count;
+    int32_t ranks[3];
+};
+
+static struct seat *find_seats(struct view *view, const struct host *host)
+{
+    const uint32_t *processes = node_of(view, host)->processes;
+    struct seat *seats = NULL;
+    while (arrlen(seats) < MIN(host->cpus, WIRE_CPU_UNKNOWN))
+        arrput(seats, (struct seat){0});
+    for (size_t i = 0; i < arrlenu(processes); i++) {
+        const struct wire_process *process = &catalog_process(view->catalog, processes[i])->record;
+        const struct wire_state *state = present_state(view, processes[i], 0);
+        bool gone = process->end && process->end < view->playback.now - WIRE_SECOND;
+        if (!state || state->key.cpu == WIRE_CPU_UNKNOWN || gone)
+            continue;
+        while (arrlen(seats) <= state->key.cpu)
+            arrput(seats, (struct seat){0});
+        struct seat *seat = &seats[state->key.cpu];
+        if (seat->count++ < (int)COUNT_OF(seat->ranks))
+            seat->ranks[seat->count - 1] = process->rank;
+    }
+    return seats;
+}
+
+/* "cpu:rank" for each rank; a cpu with several stands out, and comes first. */
+static void draw_seats(struct view *view, struct pen pen, const void *row)
+{
+    struct seat *seats = find_seats(view, row);
+    for (int shared = 1; shared >= 0; shared--)
+        for (int cpu = 0; cpu < arrlen(seats) && pen_room(&pen) > 0; cpu++) {
+            const struct seat *seat = &seats[cpu];
+            if (seat->count == 0 || (seat->count > 1) != shared)
+                continue;
+            pen_print(&pen, ROLE_DIM, "%d:", cpu);
+            for (int i = 0; i < MIN(seat->count, (int)COUNT_OF(seat->ranks)); i++)
+                pen_print(&pen, shared ? ROLE_WARNING : ROLE_TEXT, i ? ",%d" : "%d",
+                          seat->ranks[i]);
+            if (seat->count > (int)COUNT_OF(seat->ranks))
+                pen_print(&pen, ROLE_WARNING, "+%d", seat->count - (int)COUNT_OF(seat->ranks));
+            pen_take(&pen, 1);
+        }
+    arrfree(seats);
+}
+
+#define NUMBER(field, spelling) .offset = offsetof(struct host, field), .words = spelling
+
+enum { COLUMN_NODE, COLUMN_EXCESS = 6 };
+
+static const struct list_column columns[] = {
+    {"NODE", 4, NUMBER(node, words_count), .ascending = true},
+    {"HOST", 9, 1, .text = name_text},
+    {"RANKS", 9, .optional = 4, .text = ranks_text},
+    {"CPUS", 4, .optional = 6, NUMBER(cpus, words_count)},
+    {"CPU USE", 10, 1, .optional = 1, NUMBER(load, widget_load), .draw = draw_load},
+    {"IN MPI", 10, 1, NUMBER(totals.mpi, words_percent), .draw = ranks_draw_mpi},
+    {"WORK", 5, .optional = 5, NUMBER(totals.excess, ranks_excess), .by_size = true},
+    {"MEMORY", 8, .optional = 2, NUMBER(resident, words_bytes)},
+    {"CPU:RANK", 14, 4, .optional = 3, .draw = draw_seats},
+    {0},
+};
+
+static void add_known(double *sum, double value)
+{
+    if (!isnan(value))
+        *sum = fmax(*sum, 0) + value;
+}
+
+static struct host *list_hosts(struct view *view)
+{
+    const struct ranks *ranks = ranks_get(view);
+    struct host *hosts = NULL;
+    for (uint32_t node = 0; node < arrlenu(view->catalog->nodes); node++)
+        arrput(hosts, ((struct host){{.node = node}, node, 0, NAN, NAN, NAN}));
+    for (const struct rank *rank = ranks->rows; hosts && rank < ranks->rows + ranks->count;
+         rank++) {
+        struct host *host = &hosts[MIN(rank->node, arrlenu(hosts) - 1)];
+        int cpus = catalog_process(view->catalog, rank->process)->record.cpus;
+        host->ranks++;
+        host->cpus = cpus > 0 ? cpus : host->cpus;
+        add_known(&host->load, present_load(view, rank->process, PRESENT_ALL_THREADS) / host->cpus);
+        add_known(&host->resident, present_resident(view, rank->process));
+        for (int state = 0; state < STATES; state++)
+            host->totals.times[state] += rank->times[state];
+        host->totals.mpi = state_mpi_share(host->totals.times);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(hosts); i++)
+        if (hosts[i].ranks > 0)
+            hosts[kept++] = hosts[i];
+    arrsetlen(hosts, kept);
+    ranks_compare(hosts, kept, sizeof *hosts);
+    return hosts;
+}
+
+static struct scope draw_hosts(struct panel *panel, struct cursor *cursor)
+{
+    struct view *view = panel->view;
+    struct host *hosts = list_hosts(view);
+    bool crowded = arrlen(hosts) >= panel->inside.height;
+    if (crowded && !cursor->sort)
+        panel_remark(panel, "those whose work is farthest from the median come first");
+    const struct host *host =
+        list_draw(panel, panel->inside, cursor,
+                  &(struct list){columns, hosts, arrlenu(hosts), sizeof *hosts,
+                                 crowded ? COLUMN_EXCESS : COLUMN_NODE, .empty = "No hosts here."});
+    struct scope scope = view->spot.scope;
+    if (host)
+        scope = scope_with(scope, FILTER_IS(DIMENSION_NODE, host->totals.node));
+    arrfree(hosts);
+    return scope;
+}
+
+/* NULL if a statistics file lacks it. */
+static const struct table *table_of(struct view *view, int part)
+{
+    struct query query = {0};
+    struct error error;
+    if (!spec_parse(specs[part], &query.spec, &error))
+        return NULL;
+    return view->statistics ? statistics_find(view->statistics, &query.spec)
+                            : &view_query(view, query)->table;
+}
+
+/* Without a query, since a table that gets no room needs none. */
+static int wanted_rows(struct view *view, int part)
+{
+    const struct cursor *cursor = &view->spot.cursors[part];
+    if (view->statistics || (cursor->transposed && part != PART_HOSTS)) {
+        const struct table *table = table_of(view, part);
+        return table ? sheet_height(table, cursor) : 1;
+    }
+    return 3 + (int)activity_members(view, part == PARTS - 1 ? GROUPING_THREAD : GROUPING_NODE);
+}
+
+/* The part in focus is served first. The others get a useful height, in turn, or only a title. */
+static void share_rows(struct view *view, int total, int rows[PARTS])
+{
+    int wanted[PARTS], focus = view->spot.part;
+    for (int part = 0; part < PARTS; part++) {
+        wanted[part] = wanted_rows(view, part);
+        rows[part] = 1;
+    }
+    rows[focus] = MIN(wanted[focus], MAX(total / 2, MIN(total - PARTS + 1, 12)));
+    int spare = total - rows[focus] - (PARTS - 1);
+    for (int part = 0; part < PARTS; part++) {
+        int more =
+            MIN(wanted[part], wanted[part] > LEAST_ROWS + 1 ? LEAST_ROWS + 1 : wanted[part]) - 1;
+        if (part != focus && more <= spare) {
+            rows[part] += more;
+            spare -= more;
+        }
+    }
+    for (bool grown = true; grown;) {
+        grown = false;
+        for (int part = 0; part < PARTS && spare > 0; part++)
+            if (rows[part] > 1 && rows[part] < wanted[part]) {
+                rows[part]++;
+                spare--;
+                grown = true;
+            }
+    }
+    int last = PARTS - 1;
+    rows[rows[last] > 1 ? last : focus] += spare;
+}
+
+static void draw_part(struct view *view, struct rect rect, int part)
+{
+    struct panel panel = panel_part(view, rect, part);
+    struct cursor *cursor = &view->spot.cursors[part];
+    struct scope scope;
+    panel_title(&panel, specs[part]);
+    if (view->statistics && !table_of(view, part)) {
+        panel_remark(&panel, "unavailable in this file");
+        return;
+    }
+    if (panel.inside.height == 0) {
+        panel_remark(&panel, "%s opens it", keymap_key(ACTION_NEXT_PART).text);
+        return;
+    }
+    scope = part == PART_HOSTS ? draw_hosts(&panel, cursor)
+                               : sheet_draw(&panel, cursor, table_of(view, part));
+    if (panel.focused && view->recording) {
+        view->offer = view_spot(view, scope_find(&scope, DIMENSION_THREAD) ? &screen_calls
+                                                                           : &screen_overview);
+        view->offer.scope = scope;
+    }
+    const struct hint hints[] = {{ACTION_TRANSPOSE, "transpose"},
+                                 {ACTION_NEXT_PART, "next table"},
+                                 {ACTION_SORT_NEXT, "sort"},
+                                 {view->recording ? ACTION_OPEN : ACTION_NONE, "open"},
+                                 {0}};
+    panel_hints(&panel, hints + (part == PART_HOSTS));
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    int rows[PARTS];
+    if (view->statistics && view->spot.part == PART_HOSTS)
+        view->spot.part++;
+    share_rows(view, area.height, rows);
+    for (int part = 0; part < PARTS; part++)
+        draw_part(view, rect_top(&area, rows[part]), part);
+}
+
+static bool act(struct view *view, enum action action, int64_t argument)
+{
+    return view->spot.part == PART_HOSTS ? action == ACTION_TRANSPOSE
+                                         : sheet_act(view, action, argument);
+}
+
+const struct screen screen_nodes = {
+    "Nodes",
+    "CPU USE is the share of a host's cpus that the job keeps busy, and CPU:RANK tells where each "
+    "rank's main thread last ran. The tables give time, coloured by size. Where columns are many, "
+    "they show as colours alone; m changes that, and the value under the cursor is in the border.",
+    PARTS,
+    draw,
+    draw,
+    act,
+};

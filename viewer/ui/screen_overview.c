@@ -1,0 +1,211 @@
+/* Answers "is my job healthy, and if not, why?" */
+#include "formats/statistics.h"
+#include "ui/calls.h"
+#include "ui/chart.h"
+#include "ui/list.h"
+#include "ui/present.h"
+#include "ui/ranks.h"
+#include "ui/sheet.h"
+#include "ui/summary.h"
+#include "ui/transcript.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct row {
+    struct rank rank;
+    double cpu, load, resident;
+};
+
+static const char *rank_text(struct view *view, const void *row, char *text)
+{
+    return dimension_label(view->catalog, DIMENSION_PROCESS, ((const struct rank *)row)->process,
+                           text);
+}
+
+static const char *host_text(struct view *view, const void *row, char *text)
+{
+    return dimension_label(view->catalog, DIMENSION_HOST, ((const struct rank *)row)->node, text);
+}
+
+static const char *now_text(struct view *view, const void *row, char *text)
+{
+    struct doing doing =
+        present_doing(view, ((const struct rank *)row)->process, PRESENT_ALL_THREADS);
+    snprintf(text, DIMENSION_LABEL_SIZE, "%.250s %.250s", doing.what, doing.where);
+    return text;
+}
+
+static void draw_now(struct view *view, struct pen pen, const void *row)
+{
+    struct doing doing =
+        present_doing(view, ((const struct rank *)row)->process, PRESENT_ALL_THREADS);
+    present_draw(view, pen, &doing);
+}
+
+static void draw_excess(struct view *view, struct pen pen, const void *row)
+{
+    (void)view;
+    double excess = ((const struct rank *)row)->excess;
+    pen_right(&pen,
+              excess >= 0.1    ? ROLE_WARNING
+              : excess <= -0.1 ? ROLE_TEXT
+                               : ROLE_DIM,
+              ranks_excess(excess).text);
+}
+
+#define NUMBER(field, spelling) .offset = offsetof(struct row, field), .words = spelling
+
+enum { COLUMN_RANK, COLUMN_EXCESS = 4 };
+
+static const struct list_column columns[] = {
+    {"RANK", 5, .offset = offsetof(struct row, rank.order), .ascending = true, .text = rank_text},
+    {"NODE", 8, .optional = 2, .text = host_text},
+    {"CPU", 3, .optional = 5, NUMBER(cpu, words_count), .ascending = true},
+    {"IN MPI", 14, 2, NUMBER(rank.mpi, words_percent), .draw = ranks_draw_mpi},
+    {"WORK", 5, .optional = 1, NUMBER(rank.excess, ranks_excess), .by_size = true,
+     .draw = draw_excess},
+    {"WAIT", 8, .optional = 3, NUMBER(rank.wait, words_time), .estimate = true},
+    {"CAUSED", 8, .optional = 7, NUMBER(rank.caused, words_time), .estimate = true},
+    {"CALLS/S", 7, .optional = 4, NUMBER(rank.calls, words_count)},
+    {"SENT/S", 8, .optional = 9, NUMBER(rank.sent, words_bytes)},
+    {"CPU%", 5, .optional = 8, NUMBER(load, widget_load)},
+    {"RSS", 8, .optional = 6, NUMBER(resident, words_bytes)},
+    {"NOW", 24, 5, .text = now_text, .draw = draw_now},
+    {0},
+};
+
+/* One bar for each few ranks, so that the odd one shows although its row may not. */
+static void draw_all_ranks(struct view *view, struct rect line, const struct ranks *ranks)
+{
+    struct pen pen = pen_at(&view->canvas, line, 0);
+    pen_text(&pen, ROLE_HEADING, " WORK  ");
+    pen_print(&pen, ROLE_DIM, "%s ",
+              rank_text(view, &ranks->rows[0], (char[DIMENSION_LABEL_SIZE]){0}));
+    struct pen last = pen_take_end(&pen, 6);
+    size_t bars = MIN(ranks->count, (size_t)pen_room(&pen));
+    for (size_t bar = 0; bar < bars; bar++) {
+        double excess = 0;
+        for (size_t i = bar * ranks->count / bars; i < (bar + 1) * ranks->count / bars; i++)
+            excess = fabs(ranks->rows[i].excess) > fabs(excess) ? ranks->rows[i].excess : excess;
+        enum role role = fabs(excess) >= 0.2 ? ROLE_WARNING : ROLE_FOCUS;
+        chart_bar(&view->canvas, (struct rect){pen.x++, pen.y, 1, 1}, MAX(0.01, 0.4 + excess),
+                  (struct style){.foreground = canvas_style(&view->canvas, role).foreground});
+    }
+    last.x = pen.x;
+    pen_print(&last, ROLE_DIM, " %s",
+              rank_text(view, &ranks->rows[ranks->count - 1], (char[DIMENSION_LABEL_SIZE]){0}));
+}
+
+static void draw_ranks(struct view *view, struct rect rect, const struct ranks *ranks)
+{
+    struct panel panel = panel_draw(view, rect, true);
+    struct rect area = panel.inside;
+    struct cursor *cursor = spot_cursor(&view->spot);
+    bool crowded = ranks->count >= (size_t)area.height;
+    panel_title(&panel, "Ranks");
+    if (crowded && !cursor->sort)
+        panel_remark(&panel, "those whose work is farthest from the median come first");
+    if (crowded && area.height > 5)
+        draw_all_ranks(view, rect_top(&area, 1), ranks);
+
+    struct row *rows = array_zeroed(ranks->count + 1, sizeof *rows);
+    for (size_t i = 0; i < ranks->count; i++) {
+        uint32_t process = ranks->rows[i].process;
+        const struct wire_state *state = present_state(view, process, 0);
+        rows[i] = (struct row){
+            ranks->rows[i], state && state->key.cpu != WIRE_CPU_UNKNOWN ? state->key.cpu : NAN,
+            present_load(view, process, PRESENT_ALL_THREADS), present_resident(view, process)};
+    }
+    const struct row *row = list_draw(&panel, area, cursor,
+                                      &(struct list){columns, rows, ranks->count, sizeof *rows,
+                                                     crowded ? COLUMN_EXCESS : COLUMN_RANK,
+                                                     ranks->estimated, "No ranks here."});
+    if (row) {
+        view->offer = view_spot(view, &screen_rank);
+        view->offer.scope =
+            scope_with(view->offer.scope, FILTER_IS(DIMENSION_PROCESS, row->rank.process));
+    }
+    free(rows);
+    panel_hints(&panel, (struct hint[]){{ACTION_OPEN, "open"},
+                                        {ACTION_SORT_NEXT, "sort"},
+                                        {ACTION_SEARCH, "search"},
+                                        {ACTION_FILTER, "filter"},
+                                        {ACTION_GROUP, "chart by"},
+                                        {ACTION_MARK, "range"},
+                                        {0}});
+}
+
+/* Room that the ranks leave goes to the costliest calls and the job's output. */
+static void draw_extras(struct view *view, struct rect area)
+{
+    if (recording_output_count(view->recording) > 0) {
+        struct rect pane =
+            area.width >= 150
+                ? rect_right(&area, area.width / 2)
+                : rect_bottom(&area, area.height >= 11 ? area.height / 2 : area.height);
+        transcript_panel(view, pane);
+    }
+    if (area.height > 0)
+        calls_panel(view, area);
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    enum { LEAST_EXTRAS = 5, BOX = 2 };
+    const struct ranks *ranks = ranks_get(view);
+    summary_draw(view, &area, ranks);
+
+    bool within_node =
+        scope_find(&view->spot.scope, DIMENSION_NODE) && activity_members(view, GROUPING_NODE) == 1;
+    enum grouping grouping =
+        (enum grouping[]){GROUPING_NODE, GROUPING_RANK,
+                          GROUPING_THREAD}[(view->spot.group + within_node) % GROUPINGS];
+    int members = (int)MAX(1, activity_members(view, grouping));
+    int wanted = (int)MIN(ranks->count, 1000) + BOX + 1;
+    int rows = MAX(area.height * 2 / 5, MIN(area.height - wanted, area.height / 3)) - BOX;
+    if (area.height - wanted - rows - BOX < LEAST_EXTRAS)
+        rows = MAX(rows, area.height - wanted - BOX);
+
+    /* Rows that the lanes cannot share evenly are worth more to the ranks. */
+    int fold = activity_fold(members, rows), lanes = (members + fold - 1) / fold;
+    rows = (rows + 1) / lanes >= 3 && lanes > 1 ? (rows + 1) / lanes * lanes - 1
+                                                : rows / lanes * lanes;
+    if (rows > 0)
+        chart_history(view, rect_top(&area, rows + BOX), grouping);
+    if (area.height - wanted >= LEAST_EXTRAS)
+        draw_extras(view, rect_bottom(&area, area.height - wanted));
+    draw_ranks(view, area, ranks);
+}
+
+static void draw_statistics(struct view *view, struct rect area)
+{
+    const struct table *bins = NULL, *other = NULL;
+    for (const struct table *table = &arrlast(view->statistics) + 1; table-- > view->statistics;)
+        *(table->bins ? &bins : &other) = table;
+    summary_draw(view, &area, NULL);
+    if (bins) {
+        int rows = other ? MIN(sheet_height(other, spot_cursor(&view->spot)), area.height / 2) : 0;
+        struct panel panel = panel_draw(view, rect_top(&area, area.height - rows), !other);
+        panel_title(&panel, bins->title);
+        chart_table(&panel, &view->spot.cursors[other != NULL], bins);
+    }
+    if (other) {
+        struct panel panel = panel_draw(view, area, true);
+        panel_title(&panel, other->title);
+        sheet_draw(&panel, spot_cursor(&view->spot), other);
+        panel_hints(&panel, (struct hint[]){
+                                {ACTION_OPEN, "all tables"}, {ACTION_TRANSPOSE, "transpose"}, {0}});
+    }
+    view->offer = view_spot(view, &screen_table);
+}
+
+const struct screen screen_overview = {
+    "Overview",
+    "Efficiency is the share of all ranks' time that is spent outside MPI. In the chart, time in "
+    "MPI rises from the bottom. WORK compares a rank's time outside MPI with the median rank's. "
+    "WAIT is its time waiting for other ranks, and CAUSED is their waiting for it. A ~ marks an "
+    "estimate, and a - what is unknown.",
+    .draw = draw,
+    .draw_statistics = draw_statistics,
+};

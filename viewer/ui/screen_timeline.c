@@ -1,0 +1,348 @@
+/* Ranks, nodes or threads against time, from the whole run down to single calls. */
+#include "ui/list.h"
+#include "ui/overlay.h"
+#include "ui/present.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The cursor, as it was drawn. */
+struct focus {
+    struct lanes lanes;
+    struct lane lane;
+    int bin, member;
+    struct interval time;
+    const struct spans *spans;
+    const struct span *span;
+};
+
+static enum grouping grouping_of(const struct spot *spot)
+{
+    return (spot->group + (scope_find(&spot->scope, DIMENSION_PROCESS) ? GROUPING_THREAD : 0)) %
+           GROUPINGS;
+}
+
+struct search {
+    const struct view *view;
+    const struct lanes *lanes;
+};
+
+static bool lane_matches(const void *context, int index)
+{
+    const struct search *search = context;
+    const struct activity *activity = search->lanes->activity;
+    struct lane lane = activity_lane(activity, search->lanes->fold, index);
+    char label[DIMENSION_LABEL_SIZE];
+    for (int member = lane.first; member < lane.first + lane.count; member++) {
+        activity_label(search->view, activity, member, 1, label);
+        if (activity->grouping == GROUPING_RANK ? strcmp(label, search->view->search) == 0
+                                                : strcasestr(label, search->view->search) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* The call that fills most of the column, or any call rather than the time between calls. */
+static const struct span *span_under(const struct view *view, const struct focus *focus)
+{
+    struct wire_range range = overlay_spans(view, &focus->lanes, focus->spans, focus->member);
+    const struct span *best = NULL;
+    int64_t most = -1, column = focus->time.to - focus->time.from;
+    int calls = 0;
+    for (uint32_t i = range.first; i < range.first + range.count; i++) {
+        const struct span *span = &focus->spans->list[i];
+        int64_t overlap = MIN(span->end, focus->time.to) - MAX(span->begin, focus->time.from);
+        if (overlap < 0 || (overlap == 0 && span->end > span->begin))
+            continue;
+        calls += wire_in_mpi(span->key.kind);
+        overlap += wire_in_mpi(span->key.kind) && span->end - span->begin < column ? column : 0;
+        if (overlap > most) {
+            most = overlap;
+            best = span;
+        }
+    }
+    bool traced = view->catalog->job.flags & WIRE_JOB_TRACE;
+    return calls <= 3 && best && (traced || 2 * (best->end - best->begin) >= column) ? best : NULL;
+}
+
+static void place_cursor(struct view *view, struct focus *focus)
+{
+    struct spot *spot = &view->spot;
+    struct cursor *cursor = spot_cursor(spot);
+    const struct lanes *lanes = &focus->lanes;
+    struct ruler ruler = lanes->activity->ruler;
+    for (int member = 0; spot->timeline.find && member < lanes->activity->count; member++)
+        if (lanes->activity->members[member].process == (uint32_t)spot->timeline.find - 1)
+            cursor->row = member / lanes->fold;
+    spot->timeline.find = 0;
+    list_seek(view, &cursor->row, lanes->count, lane_matches, &(struct search){view, lanes});
+    cursor->row = CLAMP(cursor->row, 0, lanes->count - 1);
+
+    int64_t bin =
+        spot->timeline.instant ? (spot->timeline.instant - ruler.from) / ruler.step : ruler.bins;
+    focus->bin = (int)CLAMP(bin, 0, ruler.bins - 1);
+    focus->time.from = ruler.from + focus->bin * ruler.step;
+    focus->time.to = focus->time.from + ruler.step;
+    focus->lane = activity_lane(lanes->activity, lanes->fold, cursor->row);
+    focus->member = activity_shown(lanes->activity, focus->lane, focus->bin);
+    focus->span = span_under(view, focus);
+}
+
+static void draw_cursor(struct panel *panel, const struct focus *focus)
+{
+    struct view *view = panel->view;
+    struct canvas *canvas = &view->canvas;
+    const struct lanes *lanes = &focus->lanes;
+    struct ruler ruler = lanes->activity->ruler;
+    int row = spot_cursor(&view->spot)->row, x = lanes->plot.x + focus->bin * ruler.stretch;
+    struct rect lane = chart_lane(lanes, row);
+    for (int y = lane.y; y < lane.y + lane.height; y++)
+        canvas_put(canvas, x, y, L'┃',
+                   (struct style){.foreground = canvas_style(canvas, ROLE_STRONG).foreground});
+    canvas_put(canvas, x, panel->bottom.y, L'▲', canvas_style(canvas, ROLE_ACCENT));
+    panel_select(panel, rect_row(lanes->labels, row * lanes->pitch + (lanes->height - 1) / 2));
+
+    if (view->playback.marked) {
+        int mark = lanes->plot.x +
+                   (int)CLAMP(ruler_column(ruler, view->playback.mark), 0, lanes->plot.width - 1);
+        canvas_tint(canvas, (struct rect){MIN(mark, x), panel->bottom.y, abs(mark - x) + 1, 1},
+                    ROLE_MATCH);
+    }
+    for (int index = 0; index < lanes->count; index++)
+        view_hotspot(view,
+                     (struct rect){panel->inside.x, chart_lane(lanes, index).y, panel->inside.width,
+                                   lanes->pitch},
+                     ACTION_PICK_ROW, index);
+    for (int bin = 0; bin < ruler.bins; bin++)
+        view_hotspot(view,
+                     (struct rect){lanes->plot.x + bin * ruler.stretch, lanes->plot.y,
+                                   ruler.stretch, lanes->plot.height + 1},
+                     ACTION_PICK_COLUMN, bin);
+}
+
+static void tell_shares(struct pen pen, const struct focus *focus)
+{
+    const float *times = activity_times(focus->lanes.activity, focus->member, focus->bin);
+    double total = state_total(times);
+    if (total == 0)
+        pen_text(&pen, ROLE_DIM, "Nothing was recorded here.");
+    for (int i = 0; i < STATES; i++) {
+        enum state state = (i + STATE_COMPUTE) % STATES;
+        if (!(times[state] > 0))
+            continue;
+        state_swatch(&pen, state);
+        pen_print(&pen, ROLE_DIM, "%s ", state_looks[state].name);
+        pen_print(&pen, ROLE_TEXT, "%s%s",
+                  state == STATE_WAIT && focus->lanes.activity->estimated ? "~" : "",
+                  words_percent(times[state] / total).text);
+        pen_take(&pen, 2);
+    }
+}
+
+static void tell_span(struct view *view, struct rect area, const struct focus *focus)
+{
+    const struct span *span = focus->span;
+    bool call = wire_in_mpi(span->key.kind);
+    char text[DIMENSION_LABEL_SIZE];
+    struct pen pen = pen_at(&view->canvas, area, 0);
+    pen_print(&pen, ROLE_STRONG, "%s  ", overlay_name(view->catalog, &span->key, text));
+    widget_fact(&pen, span->returned || (!call && span->key.until) ? "took" : "at least",
+                words_time((double)(span->end - span->begin)).text);
+    if (span->wait > 0)
+        widget_fact(&pen, span->seen > span->begin ? "waited at least" : "waited",
+                    widget_value(STATISTIC_WAIT, (double)span->wait, span->guessed).text);
+    if (span->key.site >= WIRE_FIRST_ID)
+        widget_fact(&pen, call ? "at" : "after",
+                    dimension_label(view->catalog, DIMENSION_SITE, span->key.site, text));
+    widget_fact(
+        &pen, "from",
+        widget_instant(span->begin - view->playback.origin, (focus->time.to - focus->time.from))
+            .text);
+    for (uint32_t i = 0; i < span->legs.count && (int)i + 1 < area.height; i++) {
+        pen = pen_at(&view->canvas, area, (int)i + 1);
+        if ((int)i + 2 == area.height && i + 1 < span->legs.count) {
+            snprintf(text, sizeof text, " and %u more", span->legs.count - i - 1);
+            pen_right(&pen, ROLE_DIM, text);
+        }
+        pen_text(&pen, ROLE_TEXT,
+                 present_leg(view->catalog, &focus->spans->legs[span->legs.first + i], text));
+    }
+}
+
+/* The calls that took most of the column's time. */
+static void tell_calls(struct view *view, struct rect area, const struct focus *focus)
+{
+    struct scope whole = view->spot.scope;
+    view->spot.scope = activity_scope(view, focus->lanes.activity, focus->member, 1);
+    const struct table *table = &view_query(view,
+                                            (struct query){
+                                                .spec = {SPEC_AXIS(DIMENSION_TYPE, DIMENSION_SITE),
+                                                         .statistic = STATISTIC_TIME},
+                                                .filters = &FILTER_MPI,
+                                                .filter_count = 1,
+                                                .from = focus->time.from,
+                                                .to = focus->time.to,
+                                            })
+                                     ->table;
+    view->spot.scope = whole;
+    struct list_place *order = NULL;
+    for (size_t row = 0; row < table->rows.count; row++)
+        arrput(order, ((struct list_place){table_value(table, STATISTIC_TIME, row, 0), NULL, row}));
+    list_sort(order, true);
+    for (int y = 0; y < MIN(area.height, arrlen(order)) && order[y].number > 0; y++) {
+        char site[DIMENSION_LABEL_SIZE];
+        struct pen pen = pen_at(&view->canvas, area, y);
+        pen_print(&pen, ROLE_TEXT, "%7s in ", words_time(order[y].number).text);
+        pen_print(
+            &pen, ROLE_STRONG, "%s ",
+            catalog_type_name(view->catalog, (uint32_t)table_key(&table->rows, order[y].index, 0)));
+        pen_text(&pen, ROLE_DIM,
+                 dimension_label(view->catalog, DIMENSION_SITE,
+                                 table_key(&table->rows, order[y].index, 1), site));
+    }
+    arrfree(order);
+}
+
+static void draw_details(struct panel *panel, const struct focus *focus)
+{
+    struct view *view = panel->view;
+    const struct activity *activity = focus->lanes.activity;
+    struct rect area = panel->inside;
+    char label[DIMENSION_LABEL_SIZE], title[DIMENSION_LABEL_SIZE + 80];
+    snprintf(title, sizeof title, "%s%s at %s", activity->grouping == GROUPING_NODE ? "" : "Rank ",
+             activity_label(view, activity, focus->member, 1, label),
+             widget_instant(focus->time.from - view->playback.origin, activity->ruler.step).text);
+    panel_title(panel, title);
+    if (activity->grouping != GROUPING_NODE)
+        panel_remark(panel, "on %s",
+                     dimension_label(view->catalog, DIMENSION_HOST,
+                                     activity->members[focus->member].node, label));
+    if (focus->spans->partial)
+        panel_remark(panel, "(part of this stretch has only totals)");
+    if (!focus->span || area.height > 3)
+        tell_shares(pen_at(&view->canvas, rect_top(&area, 1), 0), focus);
+    if (area.height > 0)
+        (focus->span ? tell_span : tell_calls)(view, area, focus);
+}
+
+static void offer_lane(struct view *view, const struct focus *focus)
+{
+    const struct activity *activity = focus->lanes.activity;
+    struct scope scope = activity_scope(view, activity, focus->lane.first, focus->lane.count);
+    bool several = focus->lane.count > 1 || activity->grouping == GROUPING_NODE;
+    view->offer = view_spot(view, several                               ? &screen_timeline
+                                  : activity->grouping == GROUPING_RANK ? &screen_rank
+                                                                        : &screen_calls);
+    view->offer.scope = scope;
+    if (several) {
+        view->offer.timeline = view->spot.timeline;
+        view->offer.timeline.find = activity->grouping == GROUPING_NODE
+                                        ? 0
+                                        : (int32_t)activity->members[focus->member].process + 1;
+        view->offer.group = focus->lane.count > 1 ? view->spot.group : 0;
+    }
+}
+
+static void draw(struct view *view, struct rect area)
+{
+    struct spot *spot = &view->spot;
+    enum grouping grouping = grouping_of(spot);
+    struct rect below = rect_bottom(&area, area.height >= 30 ? 6 : area.height >= 14 ? 4 : 3);
+    struct panel panel = panel_draw(view, area, true), details = panel_draw(view, below, true);
+    panel_title(&panel, (const char *[]){"Ranks", "Nodes", "Threads"}[grouping]);
+    struct focus focus = {chart_split(view, panel.inside, grouping), .span = NULL};
+    size_t members = activity_members(view, grouping);
+    int width = focus.lanes.plot.width;
+    struct ruler ruler =
+        spot->timeline.span
+            ? ruler_window(view, width, members, spot->timeline.span,
+                           spot->timeline.until ? spot->timeline.until : view->range.to)
+            : ruler_whole(view, width, members);
+    spot->timeline.shown = (struct interval){ruler.from, ruler_end(ruler)};
+    spot->timeline.step = ruler.step;
+    chart_lanes(&panel, &focus.lanes, grouping, ruler, 8, 4);
+    panel_hints(&details, (struct hint[]){{ACTION_ZOOM_IN, "zoom in"},
+                                          {ACTION_ZOOM_OUT, "out"},
+                                          {ACTION_MARK, "range"},
+                                          {ACTION_GROUP, "by rank, node, thread"},
+                                          {ACTION_OPEN, "open"},
+                                          {0}});
+    if (focus.lanes.count == 0)
+        return;
+    focus.spans = spans_get(view, spot->timeline.shown);
+    place_cursor(view, &focus);
+    overlay_draw(view, &focus.lanes, focus.spans, focus.span);
+    draw_cursor(&panel, &focus);
+    draw_details(&details, &focus);
+    offer_lane(view, &focus);
+}
+
+static int64_t instant_of(const struct spot *spot)
+{
+    struct interval shown = spot->timeline.shown;
+    return CLAMP(spot->timeline.instant ? spot->timeline.instant : shown.to, shown.from,
+                 shown.to - 1);
+}
+
+/* Past an edge the window moves too: by a quarter, so that not every key takes a query. */
+static void move_to(struct view *view, int64_t time)
+{
+    struct spot *spot = &view->spot;
+    struct interval shown = spot->timeline.shown;
+    int64_t span = shown.to - shown.from;
+    spot->timeline.instant = time = CLAMP(time, view->range.from + 1, view->range.to - 1);
+    spot->timeline.until = time < shown.from  ? time + span * 3 / 4
+                           : time >= shown.to ? time + span / 4
+                                              : shown.to;
+}
+
+/* The cursor keeps its time, and comes to the middle. At the growing end it stays there. */
+static void zoom(struct view *view, bool in)
+{
+    struct spot *spot = &view->spot;
+    int64_t span = spot->timeline.span ? spot->timeline.span : view->range.to - view->range.from;
+    if (in && spot->timeline.step <= 1)
+        return;
+    span = in ? span / 2 : span * 2;
+    spot->timeline.span = span < view->range.to - view->range.from ? MAX(span, 1) : 0;
+    spot->timeline.until = spot->timeline.instant ? instant_of(spot) + span / 2 : 0;
+}
+
+static bool act(struct view *view, enum action action, int64_t argument)
+{
+    struct spot *spot = &view->spot;
+    int64_t step = spot->timeline.step,
+            page = (spot->timeline.shown.to - spot->timeline.shown.from) / 4;
+    int64_t instant = instant_of(spot);
+    if (step == 0)
+        return false;
+    if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        move_to(view, instant + (action == ACTION_LEFT ? -step : step));
+    else if (action == ACTION_PAGE_UP || action == ACTION_PAGE_DOWN)
+        move_to(view, instant + (action == ACTION_PAGE_UP ? -page : page));
+    else if (action == ACTION_PICK_COLUMN)
+        move_to(view, spot->timeline.shown.from + argument * step + step / 2);
+    else if (action == ACTION_FIRST)
+        move_to(view, view->range.from);
+    else if (action == ACTION_ZOOM_IN || action == ACTION_ZOOM_OUT)
+        zoom(view, action == ACTION_ZOOM_IN);
+    else if (action == ACTION_MARK) {
+        playback_mark(&view->playback, instant);
+        view_settle(view);
+        spot->timeline.span = view->playback.marked ? spot->timeline.span : 0;
+    } else if (action == ACTION_LAST || action == ACTION_NOW)
+        spot->timeline.instant = spot->timeline.until = 0;
+    else
+        return false;
+    return action != ACTION_NOW;
+}
+
+const struct screen screen_timeline = {
+    "Timeline",
+    "Time in MPI rises from the bottom of each lane. Left, Right, PgUp and PgDn move the cursor, "
+    "and "
+    "zooming in ends at single calls: the long ones, or under --trace all, with their messages. A "
+    "row for several ranks shows the one farthest from the median; Enter unfolds it.",
+    .draw = draw,
+    .act = act,
+};

@@ -1,0 +1,303 @@
+#include "ui/sheet.h"
+
+#include "ui/list.h"
+#include "wire/array.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { VALUE_WIDTH = 9, MAX_HEADING = 24, MAX_LABEL = 40 };
+
+struct sheet {
+    struct panel *panel;
+    struct canvas *canvas;
+    const struct table *table;
+    const struct table_axis *rows, *columns; /* as shown */
+    struct cursor *cursor;
+    struct list_place *row_order, *column_order;
+    double largest;
+    int swatch; /* the width of cells that are too many to show numbers, or 0 */
+};
+
+static double value_at(const struct sheet *sheet, size_t row, size_t column)
+{
+    bool across = sheet->cursor->transposed;
+    return table_value(sheet->table, sheet->table->statistic, across ? column : row,
+                       across ? row : column);
+}
+
+static bool split_only_by(const struct table_axis *axis, enum dimension dimension)
+{
+    return axis->split.count == 1 && axis->split.dimensions[0] == dimension;
+}
+
+/* Names have no order of their own, so the columns that matter come first. */
+static void order_columns(struct sheet *sheet)
+{
+    bool named = split_only_by(sheet->columns, DIMENSION_TYPE) ||
+                 split_only_by(sheet->columns, DIMENSION_SITE);
+    for (size_t column = 0; column < sheet->columns->count; column++) {
+        double total = 0;
+        for (size_t row = 0; row < sheet->rows->count; row++) {
+            double value = value_at(sheet, row, column);
+            total += isnan(value) ? 0 : value;
+            sheet->largest = value > sheet->largest ? value : sheet->largest;
+        }
+        arrput(sheet->column_order, ((struct list_place){named ? -total : 0, NULL, column}));
+    }
+    list_sort(sheet->column_order, false);
+}
+
+static void order_rows(struct sheet *sheet)
+{
+    const char *filter = sheet->panel->focused ? sheet->panel->view->spot.filter : "";
+    struct cursor *cursor = sheet->cursor;
+    char label[DIMENSION_LABEL_SIZE];
+    if (cursor->sort > (int)sheet->columns->count)
+        cursor->sort = 0;
+    for (size_t row = 0; row < sheet->rows->count; row++) {
+        if (filter[0] && !strcasestr(table_label(sheet->table, sheet->rows, row, label), filter))
+            continue;
+        double number = cursor->sort
+                            ? -value_at(sheet, row, sheet->column_order[cursor->sort - 1].index)
+                            : (double)row;
+        arrput(sheet->row_order, ((struct list_place){number, NULL, row}));
+    }
+    if (cursor->sort || cursor->inverted)
+        list_sort(sheet->row_order, cursor->inverted);
+}
+
+static const char *row_label(const struct sheet *sheet, int position, char *label)
+{
+    return table_label(sheet->table, sheet->rows, sheet->row_order[position].index, label);
+}
+
+static const char *column_label(const struct sheet *sheet, int position, char *label)
+{
+    return table_label(sheet->table, sheet->columns, sheet->column_order[position].index, label);
+}
+
+static bool row_matches(const void *context, int row)
+{
+    const struct sheet *sheet = context;
+    char label[DIMENSION_LABEL_SIZE];
+    return strcasestr(row_label(sheet, row, label), sheet->panel->view->search);
+}
+
+/* With the gap after it. */
+static int column_width(const struct sheet *sheet, int position)
+{
+    char label[DIMENSION_LABEL_SIZE];
+    if (sheet->swatch)
+        return sheet->swatch;
+    int heading = glyph_columns(column_label(sheet, position, label)) + 1;
+    return 1 + CLAMP(heading, VALUE_WIDTH + 1, MAX_HEADING);
+}
+
+/* Numbered columns that would not fit, such as 128 cpus, are better seen at once as colours. */
+static void choose_swatch(struct sheet *sheet, int room)
+{
+    char label[DIMENSION_LABEL_SIZE];
+    int count = (int)sheet->columns->count;
+    column_label(sheet, count - 1, label);
+    bool numbered = label[strspn(label, "0123456789.:")] == '\0';
+    bool crowded = numbered && count * (VALUE_WIDTH + 2) > 2 * room;
+    if (crowded != (sheet->panel->view->spot.measure % 2 && sheet->panel->focused))
+        sheet->swatch = CLAMP(room / count, 1, 4);
+}
+
+static void scroll_columns(const struct sheet *sheet, int room)
+{
+    struct cursor *cursor = sheet->cursor;
+    cursor->column = CLAMP(cursor->column, 0, (int)sheet->columns->count - 1);
+    int first = cursor->column;
+    for (room -= column_width(sheet, first); first > cursor->left; first--)
+        if ((room -= column_width(sheet, first - 1)) < 0)
+            break;
+    cursor->left = first;
+}
+
+static void draw_value(const struct sheet *sheet, struct rect cell, double value)
+{
+    struct pen pen = pen_at(sheet->canvas, cell, 0);
+    if (isnan(value) || value == 0) {
+        pen_take_end(&pen, sheet->swatch ? cell.width / 2 : 1);
+        pen_right(&pen, isnan(value) ? ROLE_DIM : ROLE_BORDER, isnan(value) ? "-" : "·");
+        return;
+    }
+    struct rect shaded = cell;
+    if (canvas_patterned(sheet->canvas) && !sheet->swatch)
+        shaded = rect_right(&shaded, 1);
+    struct style style = widget_heat(sheet->canvas, shaded, value / sheet->largest);
+    if (sheet->swatch)
+        return;
+    struct words words = widget_value(sheet->table->statistic, value, sheet->table->estimated);
+    pen_take_end(&pen, 1);
+    pen = pen_take_end(&pen, glyph_columns(words.text));
+    pen_styled(&pen, style, words.text);
+}
+
+/* `free` is where the heading before ended. */
+static void draw_heading(const struct sheet *sheet, struct rect cell, int position,
+                         struct pen *free)
+{
+    char label[DIMENSION_LABEL_SIZE];
+    const struct cursor *cursor = sheet->cursor;
+    bool current = sheet->panel->focused && position == cursor->column;
+    enum role role = current ? ROLE_ACCENT : ROLE_HEADING;
+    column_label(sheet, position, label);
+    if (sheet->swatch) {
+        if (cell.x >= free->x && position % (sheet->swatch > 2 ? 2 : 8 / sheet->swatch) == 0 &&
+            cell.x + glyph_columns(label) <= free->end) {
+            free->x = cell.x;
+            pen_text(free, role, label);
+            free->x++;
+        }
+        return;
+    }
+    struct pen pen = pen_at(sheet->canvas, cell, 0);
+    pen_right(&pen, role, cursor->sort != position + 1 ? " " : cursor->inverted ? "▲" : "▼");
+    pen_right(&pen, role, label);
+}
+
+static void mark_cursor(const struct sheet *sheet, struct rect cell)
+{
+    struct style style = canvas_style(sheet->canvas, ROLE_TAB);
+    canvas_put(sheet->canvas, cell.x + (sheet->swatch ? (cell.width - 1) / 2 : -1), cell.y,
+               sheet->swatch ? L'×' : L'›',
+               sheet->swatch ? style : canvas_style(sheet->canvas, ROLE_ACCENT));
+}
+
+static void draw_columns(const struct sheet *sheet, struct rect headings, struct rect area)
+{
+    const struct cursor *cursor = sheet->cursor;
+    struct view *view = sheet->panel->view;
+    struct pen free = pen_at(sheet->canvas, headings, 0);
+    int position = cursor->left;
+    for (; position < (int)sheet->columns->count; position++) {
+        int width = column_width(sheet, position);
+        if (width - !sheet->swatch > area.width && position > cursor->left)
+            break;
+        struct rect strip = rect_left(&area, width);
+        strip.width = MIN(strip.width, width - !sheet->swatch);
+        struct rect heading = {strip.x, headings.y, strip.width, headings.height};
+        draw_heading(sheet, heading, position, &free);
+        view_hotspot(view, strip, ACTION_PICK_COLUMN, position);
+        view_hotspot(view, heading, ACTION_SORT_BY, position + 1);
+        for (int y = 0; y < strip.height; y++)
+            draw_value(sheet, rect_row(strip, y),
+                       value_at(sheet, sheet->row_order[cursor->top + y].index,
+                                sheet->column_order[position].index));
+        if (sheet->panel->focused && position == cursor->column)
+            mark_cursor(sheet, rect_row(strip, cursor->row - cursor->top));
+    }
+    struct style arrow = canvas_style(sheet->canvas, ROLE_KEY);
+    struct rect inside = sheet->panel->inside;
+    if (cursor->left > 0)
+        canvas_put(sheet->canvas, inside.x - 2, headings.y, L'◀', arrow);
+    if (position < (int)sheet->columns->count)
+        canvas_put(sheet->canvas, inside.x + inside.width + 1, headings.y, L'▶', arrow);
+}
+
+static void draw_labels(const struct sheet *sheet, struct rect *area)
+{
+    char label[DIMENSION_LABEL_SIZE];
+    const struct cursor *cursor = sheet->cursor;
+    int width = 4;
+    for (int y = 0; y < area->height; y++)
+        width = MAX(width, glyph_columns(row_label(sheet, cursor->top + y, label)));
+    struct rect whole = *area,
+                labels = rect_left(area, MIN(width, MIN(MAX_LABEL, area->width / 2)));
+    rect_left(area, 2);
+    for (int y = 0; y < labels.height; y++) {
+        struct pen pen = pen_at(sheet->canvas, labels, y);
+        bool current = sheet->panel->focused && cursor->top + y == cursor->row;
+        widget_searchable(sheet->panel->view, &pen, current ? ROLE_ACCENT : ROLE_TEXT,
+                          row_label(sheet, cursor->top + y, label));
+        view_hotspot(sheet->panel->view, rect_row(whole, y), ACTION_PICK_ROW, cursor->top + y);
+    }
+}
+
+static void narrow(struct scope *scope, const struct table_axis *axis, size_t position)
+{
+    for (int part = 0; axis->values && part < axis->split.count; part++) {
+        enum dimension dimension = axis->split.dimensions[part];
+        dimension = dimension == DIMENSION_HOST ? DIMENSION_NODE : dimension;
+        if (dimension == DIMENSION_NODE || dimension == DIMENSION_RANK ||
+            dimension == DIMENSION_PROCESS || dimension == DIMENSION_THREAD)
+            *scope = scope_with(*scope, FILTER_IS(dimension, table_key(axis, position, part)));
+    }
+}
+
+static void draw_sheet(struct sheet *sheet, struct scope *scope)
+{
+    struct panel *panel = sheet->panel;
+    struct cursor *cursor = sheet->cursor;
+    struct rect area = panel->inside, headings = rect_top(&area, area.height > 1);
+    int count = (int)arrlen(sheet->row_order);
+    if (panel->focused)
+        list_seek(panel->view, &cursor->row, count, row_matches, sheet);
+    cursor->page = area.height;
+    cursor_settle(&cursor->row, &cursor->top, count, area.height);
+    panel_scrollbar(panel, area, cursor->top, count);
+    area.height = MIN(area.height, count);
+    draw_labels(sheet, &area);
+    choose_swatch(sheet, area.width);
+    scroll_columns(sheet, area.width + !sheet->swatch);
+    draw_columns(sheet, (struct rect){area.x, headings.y, area.width, headings.height}, area);
+
+    char labels[2][DIMENSION_LABEL_SIZE];
+    size_t row = sheet->row_order[cursor->row].index,
+           column = sheet->column_order[cursor->column].index;
+    const struct table *table = sheet->table;
+    widget_heat_legend(&panel->top,
+                       widget_value(table->statistic, sheet->largest, table->estimated).text);
+    if (panel->focused)
+        panel_footnote(
+            panel, "%s / %s: %s", row_label(sheet, cursor->row, labels[0]),
+            column_label(sheet, cursor->column, labels[1]),
+            widget_value(table->statistic, value_at(sheet, row, column), table->estimated).text);
+    narrow(scope, sheet->rows, row);
+    narrow(scope, sheet->columns, column);
+}
+
+struct scope sheet_draw(struct panel *panel, struct cursor *cursor, const struct table *table)
+{
+    struct scope scope = panel->view->spot.scope;
+    struct sheet sheet = {panel,        &panel->view->canvas, table,
+                          &table->rows, &table->columns,      .cursor = cursor};
+    if (cursor->transposed) {
+        sheet.rows = &table->columns;
+        sheet.columns = &table->rows;
+    }
+    order_columns(&sheet);
+    order_rows(&sheet);
+    if (!sheet.row_order || !sheet.column_order)
+        panel_empty(panel, sheet.rows->count && sheet.column_order ? "No row matches the filter."
+                                                                   : "Nothing in this range.");
+    else if (panel->inside.height > 0)
+        draw_sheet(&sheet, &scope);
+    arrfree(sheet.row_order);
+    arrfree(sheet.column_order);
+    return scope;
+}
+
+int sheet_height(const struct table *table, const struct cursor *cursor)
+{
+    return 3 + (int)CLAMP(cursor->transposed ? table->columns.count : table->rows.count, 1,
+                          CURSOR_FAR / 8);
+}
+
+bool sheet_act(struct view *view, enum action action, int64_t argument)
+{
+    (void)argument;
+    struct cursor *cursor = spot_cursor(&view->spot);
+    if (action != ACTION_SORT_NEXT && action != ACTION_SORT_PREVIOUS)
+        return false;
+    if (action == ACTION_SORT_NEXT && cursor->sort == cursor->column + 1)
+        cursor->column++;
+    cursor->sort = action == ACTION_SORT_NEXT ? cursor->column + 1 : 0;
+    cursor->inverted = false;
+    cursor->row = 0;
+    return true;
+}

@@ -1,0 +1,108 @@
+#include "ui/source.h"
+
+#include "ui/transcript.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_BYTES = 64 << 20, CONTEXT = 40 };
+
+/* The lines around the site that was last shown. */
+struct source {
+    uint32_t site, line;
+    uint32_t first;
+    char **lines;
+    bool newer; /* than the run, so the line may have moved */
+};
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    for (size_t i = 0; i < arrlenu(source->lines); i++)
+        free(source->lines[i]);
+    arrfree(source->lines);
+    free(source);
+}
+
+/* The path comes from a recording, so it may name a pipe or a device: those are never opened. */
+static FILE *open_source(const struct wire_job *job, const char *file, struct stat *status)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", job->directory, file);
+    const char *places[] = {file[0] == '/' ? file : path, file};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (stat(places[i], status) == 0 && S_ISREG(status->st_mode) && status->st_size > 0 &&
+            status->st_size <= MAX_BYTES)
+            return fopen(places[i], "re");
+    return NULL;
+}
+
+static struct source *read_source(const struct catalog *catalog, uint32_t id)
+{
+    const struct wire_site *site = catalog_site(catalog, id);
+    struct source *source = array_zeroed(1, sizeof *source);
+    *source = (struct source){id, site->line, site->line > CONTEXT ? site->line - CONTEXT : 1, NULL,
+                              false};
+    struct stat status;
+    FILE *file = site->line ? open_source(&catalog->job, site->file, &status) : NULL;
+    if (!file)
+        return source;
+    source->newer = status.st_mtime > catalog->job.started / WIRE_SECOND;
+    char *raw = NULL, text[TRANSCRIPT_LINE_SIZE + 1];
+    size_t room = 0;
+    ssize_t size;
+    for (uint32_t number = 1;
+         arrlen(source->lines) <= 2 * CONTEXT && (size = getline(&raw, &room, file)) > 0; number++)
+        if (number >= source->first) {
+            transcript_lay_out(raw, (size_t)size - (raw[size - 1] == '\n'), text);
+            arrput(source->lines, array_text(text));
+        }
+    free(raw);
+    fclose(file);
+    return source;
+}
+
+static void draw_lines(struct view *view, struct rect area, const struct source *source)
+{
+    int count = (int)arrlen(source->lines), at = (int)(source->line - source->first);
+    int top = CLAMP(at - area.height / 2, 0, count - area.height),
+        end = MIN(count, top + area.height);
+    size_t indent = SIZE_MAX;
+    for (int i = top; i < end; i++)
+        if (source->lines[i][strspn(source->lines[i], " ")])
+            indent = MIN(indent, strspn(source->lines[i], " "));
+    for (int i = top; i < end; i++) {
+        struct pen pen = pen_at(&view->canvas, area, i - top);
+        pen_print(&pen, i == at ? ROLE_ACCENT : ROLE_DIM, "%s%4u  ", i == at ? "▶" : " ",
+                  source->first + (uint32_t)i);
+        pen_text(&pen, i == at ? ROLE_STRONG : ROLE_TEXT,
+                 source->lines[i] + MIN(indent, strlen(source->lines[i])));
+    }
+}
+
+void source_panel(struct view *view, struct rect rect, uint32_t id)
+{
+    const struct wire_site *site = catalog_site(view->catalog, id);
+    if (!view->source || view->source->site != id || view->source->line != site->line) {
+        source_free(view->source);
+        view->source = read_source(view->catalog, id);
+    }
+    const struct source *source = view->source;
+    struct panel panel = panel_draw(view, rect, false);
+    char text[DIMENSION_LABEL_SIZE];
+    panel_title(&panel, id >= WIRE_FIRST_ID
+                            ? dimension_label(view->catalog, DIMENSION_SITE, id, text)
+                            : "Source");
+    if (source->newer)
+        panel_footnote(&panel, "the file is newer than the run");
+    snprintf(text, sizeof text, "%.400s is not on this machine.", site->file);
+    if (source->line - source->first < arrlenu(source->lines))
+        draw_lines(view, panel.inside, source);
+    else
+        panel_empty(&panel,
+                    site->line ? text : "No source line is known. Build with -g to get one.");
+}

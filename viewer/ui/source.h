@@ -1,0 +1,7 @@
+/* The source lines around a call site, where the file is on this machine. */
+#pragma once
+
+#include "ui/widgets.h"
+
+void source_panel(struct view *view, struct rect rect, uint32_t site);
+void source_free(struct source *source);

@@ -1,0 +1,15 @@
+/* The verdict on a job in two lines: its efficiency, and the finding that costs most. */
+#pragma once
+
+#include "ui/ranks.h"
+
+/* Takes its rows off the top of `area`. Without ranks, says that it is unavailable. */
+void summary_draw(struct view *view, struct rect *area, const struct ranks *ranks);
+
+/* The first line alone. */
+void summary_efficiency(struct view *view, struct pen *pen);
+
+enum role summary_severity(const struct finding *finding);
+
+/* What to say where there is no finding to show. */
+const char *summary_no_finding(const struct diagnosis *diagnosis);

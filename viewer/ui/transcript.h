@@ -1,0 +1,45 @@
+/*
+ * What the job has printed up to the moment shown, as lines. They are read from the recording when
+ * they are needed, so the size of the output costs neither time nor memory.
+ */
+#pragma once
+
+#include "ui/widgets.h"
+
+void transcript_free(struct transcript *transcript);
+
+/* A position is 0 at the start, and grows. Lines past TRANSCRIPT_LINE_SIZE are cut into several. */
+enum { TRANSCRIPT_LINE_SIZE = 2048 };
+
+struct transcript_line {
+    char text[TRANSCRIPT_LINE_SIZE + 1]; /* without escape sequences */
+    int64_t time;
+    bool error; /* it began on stderr */
+};
+
+uint64_t transcript_end(struct view *view);
+
+/* Reads the line at a position, and moves that to the next. Returns false at the end. */
+bool transcript_read(struct view *view, uint64_t *position, uint64_t end,
+                     struct transcript_line *line);
+
+/* The start of the line that is `lines` before a position, or of the first. */
+uint64_t transcript_before(struct view *view, uint64_t position, int lines);
+
+/* Fills an area with the lines from a position on, without their first `skipped` characters. */
+void transcript_draw(struct view *view, struct rect area, uint64_t position, int skipped);
+
+/* A panel with the last lines. */
+void transcript_panel(struct view *view, struct rect rect);
+
+/* A line as a terminal would leave it: tabs are spaces, and a progress bar is its last state. */
+void transcript_lay_out(const char *raw, size_t size, char text[TRANSCRIPT_LINE_SIZE + 1]);
+
+/* Remembers an escape sequence that spans two pieces of output. All zero to start with. */
+struct transcript_filter {
+    int state;
+    unsigned char last;
+};
+
+/* Drops escape sequences and all controls but \t, \n and \r, in place. Returns the new size. */
+size_t transcript_strip(struct transcript_filter *filter, char *bytes, size_t size);
