@@ -9,20 +9,37 @@ enum {
     MAX_QUEUED_TRACE_BYTES = 64 << 20,
     PATIENCE = 20, /* intervals without an answer before a reconnect */
     HURRIED_PATIENCE = 5,
+    ANSWER_EVERY = 4, /* messages, in a large job: answers are a third of its collector's work */
 };
 
 #define DRAIN_STEP (20 * WIRE_MILLISECOND)
+
+static bool in_large_job(const struct channel *channel)
+{
+    return channel->interval > CHANNEL_SHORTEST_INTERVAL;
+}
+
+static bool needs_answer(const struct channel *channel, enum wire_message_kind kind)
+{
+    const struct wire_message *message = &channel->envelope;
+    return kind != WIRE_LAST_PART || !in_large_job(channel) || channel->hurried ||
+           channel_full(channel) || (message->sender + message->sequence) % ANSWER_EVERY == 0;
+}
 
 static void transmit(struct channel *channel, enum wire_message_kind kind, const uint8_t *part)
 {
     struct wire_message *message = &channel->envelope;
     message->kind = kind;
     message->sequence = channel->taken + channel->sent;
+    message->unanswered = !needs_answer(channel, kind);
     message->part = wire_reader_of(part, arrlenu(part));
     message->sent = host_now();
     arrclear(channel->scratch);
     wire_message_encode(&channel->scratch, message);
     link_send(&channel->link, channel->scratch, arrlenu(channel->scratch));
+    if (message->unanswered)
+        return;
+    channel->asked = message->sequence;
     if (!channel->quiet_since)
         channel->quiet_since = message->sent;
 }
@@ -55,7 +72,7 @@ static void forget(struct channel *channel, size_t count)
     }
     arrdeln(channel->queue, 0, count);
     channel->taken += count;
-    channel->sent -= count < channel->sent ? count : channel->sent;
+    channel->sent -= MIN(count, channel->sent);
 }
 
 void channel_close(struct channel *channel)
@@ -102,17 +119,16 @@ static void take_ack(struct channel *channel, const struct wire_ack *ack)
         channel->sent = 0;
         channel->rewound = now;
     }
-    channel->quiet_since = channel->sent ? now : 0;
+    channel->quiet_since = channel->asked > channel->taken ? now : 0;
     channel->ready |= !ack->probe;
     if (!channel->ready)
         transmit(channel, WIRE_PROBE, NULL);
 }
 
-/* A long interval means a large job, whose collector may be slow from all the connecting. */
+/* The collector of a large job may be slow from all the connecting. */
 static int64_t patience(const struct channel *channel)
 {
-    bool large = channel->interval > CHANNEL_SHORTEST_INTERVAL;
-    int doublings = !large ? 0 : channel->silences < 2 ? channel->silences : 2;
+    int doublings = in_large_job(channel) ? MIN(channel->silences, 2) : 0;
     return channel->interval * (channel->hurried ? HURRIED_PATIENCE : PATIENCE) << doublings;
 }
 
@@ -156,7 +172,7 @@ bool channel_drain(struct channel *channel, int64_t deadline)
         int64_t left = deadline - host_now();
         if (arrlenu(channel->queue) == 0 || left <= 0 || !channel->link.routes)
             return arrlenu(channel->queue) == 0;
-        link_wait(&channel->link, left < DRAIN_STEP ? left : DRAIN_STEP);
+        link_wait(&channel->link, MIN(left, DRAIN_STEP));
     }
 }
 

@@ -22,10 +22,11 @@ struct channel {
     struct channel_part *queue;
     size_t queued_bytes;
     uint64_t taken; /* messages before the queue's first */
+    uint64_t asked; /* the last message that asked for an answer */
     size_t sent;    /* of the queue, on this connection */
 
     bool ready;          /* the collector has answered, and knows our clock */
-    bool hurried;        /* the process is about to end */
+    bool hurried;        /* the process is about to end; set it before its last report is sent */
     int silences;        /* reconnects since the last answer */
     int64_t quiet_since; /* when an answer became overdue, or 0 if none is owed */
     int64_t rewound;     /* when the queue was last sent anew */

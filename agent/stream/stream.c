@@ -60,7 +60,7 @@ static void wait_until(struct channel *channel, int64_t deadline)
     if (channel_busy(channel)) {
         bool overdue = now - channel->quiet_since > OVERDUE_ANSWER_WAIT;
         int64_t longest = overdue ? OVERDUE_ANSWER_WAIT : ANSWER_WAIT;
-        link_wait(&channel->link, deadline - now < longest ? deadline - now : longest);
+        link_wait(&channel->link, MIN(deadline - now, longest));
     } else {
         guest_sleep(deadline);
     }

@@ -86,6 +86,7 @@ void wire_message_encode(uint8_t **bytes, const struct wire_message *message)
     wire_put(bytes, message->world);
     wire_put(bytes, message->kind);
     wire_put(bytes, message->sequence);
+    wire_put(bytes, message->unanswered);
     wire_put(bytes, message->sent);
     wire_put(bytes, message->ack_sent);
     wire_put(bytes, message->ack_heard);
@@ -101,6 +102,7 @@ bool wire_message_decode(struct wire_reader bytes, struct wire_message *message)
     message->world = wire_get(&bytes);
     message->kind = (enum wire_message_kind)get_up_to(&bytes, WIRE_MESSAGE_KINDS - 1);
     message->sequence = wire_get(&bytes);
+    message->unanswered = get_up_to(&bytes, 1);
     message->sent = get_time(&bytes);
     message->ack_sent = get_time(&bytes);
     message->ack_heard = get_time(&bytes);

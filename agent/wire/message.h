@@ -1,6 +1,6 @@
 /*
  * What agents and the collector say to each other. An agent numbers its messages and keeps each
- * until it is acknowledged; the collector takes only the next in sequence and answers every one.
+ * until it is acknowledged; the collector takes only the next in sequence, and says so.
  * Both directions carry times, from which the collector bounds the offset between the two clocks.
  * Decoding is safe on any bytes.
  */
@@ -52,6 +52,7 @@ struct wire_message {
     uint64_t world;  /* equal for the ranks of one launch; 0 if unknown */
     enum wire_message_kind kind;
     uint64_t sequence; /* from 1 */
+    bool unanswered;   /* needs no answer, unless it is out of sequence */
     int64_t sent;
     int64_t ack_sent, ack_heard; /* the latest acknowledgement, on either clock; 0 before one */
     struct wire_reader part;

@@ -87,7 +87,7 @@ static void connect_all(struct worker *worker, const struct wire_contact *contac
 
 static void report_all(struct worker *worker)
 {
-    int64_t origin = worker->tally->origin;
+    int64_t origin = worker->tally->origin, end = origin + worker->reports.simulation->duration;
     int64_t interval = writer_interval(worker->reports.simulation->ranks);
     for (int64_t index = 0;; index++) {
         int64_t due = origin + (index + 1) * interval;
@@ -98,6 +98,7 @@ static void report_all(struct worker *worker)
                 reports_make(&worker->reports, worker->first + i, index, origin);
             if (!report)
                 return;
+            worker->channels[i].hurried = report->batch.samples[0].end > end;
             channel_send(&worker->channels[i], report);
             channel_advance(&worker->channels[i]);
             worker->tally->calls += reports_calls(&report->batch);

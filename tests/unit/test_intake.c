@@ -255,7 +255,7 @@ TEST(damaged_messages_harm_neither_the_recording_nor_other_ranks)
         if (all.samples[i].process == 0)
             wire_batch_append(&own, &all, &all.samples[i], WIRE_ALL_TABLES);
     assert_int_equal(reports_calls(&own), calls);
-    assert_contains(bench.catalog->notes[0].text, "malformed");
+    assert_contains(bench.catalog->notes[0].text, "Malformed");
     wire_batch_free(&all);
     wire_batch_free(&own);
     reports_free(&reports);

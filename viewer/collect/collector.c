@@ -198,7 +198,7 @@ static void serve_until(struct collector *collector, int64_t time)
             (zmq_pollitem_t){.fd = resting ? -1 : collector->streams[i].pipe, .events = ZMQ_POLLIN};
 
     int64_t longest = resting ? OUTPUT_REST : LONGEST_SLEEP;
-    int64_t sleep = time - now < longest ? time - now : longest;
+    int64_t sleep = MIN(time - now, longest);
     zmq_poll(items, ITEMS, sleep > 0 ? (sleep + WIRE_MILLISECOND - 1) / WIRE_MILLISECOND : 0);
 
     receive(collector);

@@ -85,7 +85,7 @@ void intake_free(struct intake *intake)
 
 static int64_t interval_of(const struct intake *intake)
 {
-    return writer_interval(intake->running > intake->expected ? intake->running : intake->expected);
+    return writer_interval(MAX(intake->running, intake->expected));
 }
 
 static int64_t silence_of(const struct intake *intake)
@@ -100,8 +100,7 @@ struct intake_status intake_status(const struct intake *intake)
                                    .silence = silence_of(intake),
                                    .lines = intake->sites.symbols.socket};
     for (int table = 0; table < WIRE_TABLES; table++)
-        if (wire_table_rows(&intake->frame, table) > status.rows)
-            status.rows = wire_table_rows(&intake->frame, table);
+        status.rows = MAX(status.rows, wire_table_rows(&intake->frame, table));
     return status;
 }
 
@@ -195,9 +194,10 @@ static void update_process(struct intake *intake, struct source *source, int64_t
     int64_t error = source->retime.error;
     if (lost <= process.lost && error <= process.clock_error)
         return;
-    process.lost = lost > process.lost ? lost : process.lost;
+    process.lost = MAX(lost, process.lost);
+    /* Rounded up, so that the record is not written again for every small rise. */
     if (error > process.clock_error)
-        process.clock_error = error + (WIRE_MAX_VALUE - error > error / 4 ? error / 4 : 0);
+        process.clock_error = MIN(error + error / 4, WIRE_MAX_VALUE);
     write_process(intake, source, &process);
 }
 
@@ -314,7 +314,7 @@ bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now
         .interval = interval_of(intake),
         .probe = message.kind == WIRE_PROBE && clock_wants_probe(clock, message.sent),
     };
-    return true;
+    return !message.unanswered || message.sequence != source->taken;
 }
 
 bool intake_reported(struct intake *intake, int64_t time)

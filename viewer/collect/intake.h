@@ -20,7 +20,7 @@ struct intake_setup {
 struct intake *intake_new(const struct intake_setup *setup);
 void intake_free(struct intake *intake);
 
-/* Takes a message, and fills in the answer. Returns false for one that deserves none. */
+/* Takes a message, and fills in the answer. Returns whether to send that. */
 bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now,
                     struct wire_ack *ack);
 

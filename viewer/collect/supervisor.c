@@ -3,6 +3,7 @@
 #include "collect/environment.h"
 #include "collect/family.h"
 #include "collect/listeners.h"
+#include "wire/array.h"
 #include "wire/host.h"
 
 #include <errno.h>
@@ -318,7 +319,7 @@ static void await_event(struct supervisor *supervisor, int64_t deadline)
         watched[STREAMS + i] = (struct pollfd){
             .fd = supervisor->spilling ? supervisor->streams[i].pipe : -1, .events = POLLIN};
     int64_t left = deadline - host_now();
-    left = left < 0 ? 0 : left < TICK ? left : TICK;
+    left = MAX(0, MIN(left, TICK));
     sigset_t mask = supervisor->old_mask;
     sigdelset(&mask, SIGCHLD);
     ppoll(watched, WATCHED, &(struct timespec){.tv_nsec = left}, &mask);
