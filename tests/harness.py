@@ -109,6 +109,14 @@ class Case(unittest.TestCase):
         path = self.folder / f"run-{self.recordings}.mpitop"
         return path, self.mpitop("record", "-o", path, *flags, "--", *launch, **options)
 
+    def simulate(self, ranks, seconds, ranks_per_node=4, seed=1):
+        """The path of a new recording of a simulated job."""
+        self.recordings += 1
+        path = self.folder / f"run-{self.recordings}.mpitop"
+        simulator = BUILD / "tests" / "simulate-job"
+        self.run_command(simulator, path, ranks, seconds, ranks_per_node, seed)
+        return path
+
     def report(self, path, *words):
         return json.loads(self.mpitop("report", path, "--format", "json", *words).stdout)
 

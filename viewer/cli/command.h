@@ -43,6 +43,7 @@ extern const struct command command_snapshot;
 extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_diff;
+extern const struct command command_scale;
 
 /* Every command, in the order of help; ends with NULL. */
 extern const struct command *const commands[];

@@ -11,7 +11,17 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
-    &command_watch, &command_demo, &command_record, &command_attach, &command_replay, &command_snapshot, &command_report, &command_export, &command_diff, NULL,
+    &command_watch,
+    &command_demo,
+    &command_record,
+    &command_attach,
+    &command_replay,
+    &command_snapshot,
+    &command_report,
+    &command_export,
+    &command_diff,
+    &command_scale,
+    NULL,
 };
 
 static const struct command *find_command(const char *name)

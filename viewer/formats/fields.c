@@ -13,8 +13,10 @@ static const char *const page_breaks[] = {"\f", "^L", "_x000C_"};
 static bool needs_apostrophe(const char *label)
 {
     struct fields_title title;
+    char row[DIMENSION_LABEL_SIZE + 2];
+    snprintf(row, sizeof row, "%s\t0", label);
     bool formula = label[0] && strchr("=+-@", label[0]) && label[1];
-    return formula || label[0] == '\'' || fields_read_title(label, &title);
+    return formula || label[0] == '\'' || fields_read_title(row, &title);
 }
 
 void fields_write_label(FILE *out, const char *label, char separator)
@@ -142,13 +144,16 @@ bool fields_read_title(const char *line, struct fields_title *title)
     bool new_page = false;
     const char *start = skip_to_title(line, &new_page);
     size_t length = title_length(start);
-    if (length >= SPEC_TITLE_SIZE || !isalpha((unsigned char)*start) || !memchr(start, '/', length))
+    if (length + sizeof "/sum(duration)" > SPEC_TITLE_SIZE || !isalpha((unsigned char)*start) ||
+        !memchr(start, '/', length))
         return false;
 
     char parts[SPEC_TITLE_SIZE];
     snprintf(parts, sizeof parts, "%.*s", (int)length, start);
     char *rest = trim(parts);
     const char *after = start + length + (start[length] == '"');
+    if (!strchr(" \t,;", *after))
+        return false;
     const char *next = after + strspn(after, " ");
     *title = (struct fields_title){.measured = true, .separator = *next ? ' ' : '\t'};
     title->last = (size_t)(start - line) + strlen(rest) - 1;
@@ -163,6 +168,13 @@ bool fields_read_title(const char *line, struct fields_title *title)
         /* Two parts with nothing after them may be a path above the first table. */
         return rest || *next;
     }
+    if (!after[strspn(after, " \t,;\"\f")])
+        return false;
     bool known_axes = read_foreign_title(rows, columns, statistic, title);
-    return *next && (known_axes || new_page || (rest && is_aggregate(rest)));
+    if (rest)
+        return known_axes || is_aggregate(rest) ||
+               (title->measured && title->spec.rows.count + title->spec.columns.count);
+    size_t used = strlen(title->text);
+    snprintf(title->text + used, sizeof title->text - used, "/%s", statistic);
+    return new_page;
 }

@@ -119,7 +119,9 @@ static double fit_strong(const struct scaling_point *points, size_t count)
         uu += u * u, uv += u * v, vv += v * v, su += u, sv += v;
     }
     double a = su * vv - sv * uv, b = sv * uu - su * uv;
-    return a + b > 0 ? a / (a + b) : 0;
+    if (a + b <= 0) /* no time on one rank: the runs are far from the law */
+        return b < 0 ? 1 : 0;
+    return a / (a + b);
 }
 
 /* Gustafson's law: speed-up = growth - serial * (growth - 1). Errors are relative to the growth. */

@@ -2,6 +2,7 @@
 
 #include "formats/delimited.h"
 #include "formats/fields.h"
+#include "formats/numerals.h"
 #include "query/query.h"
 #include "query/words.h"
 #include "wire/array.h"
@@ -15,12 +16,17 @@
 /* Keeps every time, and any sum of them that a screen shows, well within an int64_t. */
 #define LATEST_EDGE 1e18
 
+/* Fewer lines of numbers may be the details of an export, such as "Rows 50". */
+enum { FEWEST_STRAY_ROWS = 3 };
+
 struct reader {
     const char *name;
     size_t line;
     struct error *error;
     char **fields;
     struct table *tables;
+    struct numerals numerals;
+    size_t stray_rows; /* in a run above the first title */
 
     /* The table being read. */
     bool started;
@@ -28,10 +34,6 @@ struct reader {
     struct table table;
     double *values;
     size_t width; /* of its header, in values: a column of totals is read but not kept */
-
-    /* The first line with each decimal mark. "1,234" alone does not show what the comma is. */
-    size_t point_line, comma_line;
-    bool comma_is_decimal;
 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
@@ -45,58 +47,18 @@ __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, 
     return error_set(reader->error, "%s, line %zu: %s", reader->name, reader->line, cause);
 }
 
-static bool parse_number(const char *field, double *number)
-{
-    char text[64], *end;
-    size_t length = strlen(field);
-    if (length >= sizeof text || strspn(field, "0123456789.,eE+-") != length)
-        return false;
-    memcpy(text, field, length + 1);
-    char *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
-    *number = strtod(text, &end) + 0.0;
-    return length && !*end && isfinite(*number);
-}
-
-/* Whether a point or comma may as well separate thousands. */
-static bool looks_grouped(const char *field, const char *mark)
-{
-    return field[0] != '0' && mark > field && mark - field <= 3 && strlen(mark) == 4 &&
-           strspn(mark + 1, "0123456789") == 3;
-}
-
-static bool check_mark(struct reader *reader, const char *field, bool whole)
-{
-    const char *mark = strpbrk(field, ".,");
-    if (!mark)
-        return true;
-    if (whole && looks_grouped(field, mark))
-        return refuse(reader, "'%s' is ambiguous; save it without thousands separators", field);
-    size_t *first = *mark == '.' ? &reader->point_line : &reader->comma_line;
-    if (!*first)
-        *first = reader->line;
-    reader->comma_is_decimal |= *mark == ',' && !looks_grouped(field, mark);
-    if (reader->point_line && reader->comma_line)
-        return refuse(reader,
-                      "'%s' is ambiguous: line %zu has a decimal point and line %zu a comma; use "
-                      "one of them throughout, and no thousands separators",
-                      field, reader->point_line, reader->comma_line);
-    return true;
-}
-
 static bool read_number(struct reader *reader, const char *field, enum unit unit, double *value)
 {
-    if (!parse_number(field, value))
-        return refuse(reader, "'%.60s' is not a number", field);
     bool measured = reader->title.measured;
+    if (!numerals_read(&reader->numerals, field, measured && unit != UNIT_TIME, reader->line,
+                       value))
+        return refuse(reader, "'%.60s' is not a number; leave a cell empty if it is unknown",
+                      field);
     if (measured && *value < 0)
         return refuse(reader, "'%s' is negative, which no time or count can be", field);
     if (unit == UNIT_TIME)
         *value = round(*value * (double)WIRE_SECOND);
-    if (fabs(*value) > 1e30)
-        return refuse(reader, "'%s' is too large", field);
-    return check_mark(reader, field, measured && unit != UNIT_TIME);
+    return fabs(*value) < 1e30 || refuse(reader, "'%s' is too large", field);
 }
 
 static bool has_only(const struct spec_axis *axis, unsigned dimensions)
@@ -114,8 +76,10 @@ static const unsigned numbered = WIRE_BIT(DIMENSION_NODE) | WIRE_BIT(DIMENSION_T
 /* Totals added in a spreadsheet would count everything twice. A region may well be "total". */
 static bool is_total(const struct spec_axis *axis, const char *label)
 {
-    return has_only(axis, numbered | WIRE_BIT(DIMENSION_BIN) | WIRE_BIT(DIMENSION_TYPE)) &&
-           (strncasecmp(label, "total", 5) == 0 || strcasecmp(label, "sum") == 0);
+    unsigned named_by_users =
+        WIRE_BIT(DIMENSION_REGION) | WIRE_BIT(DIMENSION_COMM) | WIRE_BIT(DIMENSION_HOST);
+    return (axis->count > 1 || has_only(axis, ~named_by_users)) &&
+           (strcasecmp(label, "total") == 0 || strcasecmp(label, "sum") == 0);
 }
 
 /* Spreadsheets turn node 1 into "1.0", and thread "0:1" into the time of day "00:01:00". */
@@ -255,11 +219,38 @@ static bool read_row(struct reader *reader, char *line)
     return true;
 }
 
+/* Prose above the first table is passed over, but a table with a broken title must not be. */
+static void pass_over(struct reader *reader, const char *line)
+{
+    const char *values = line + strcspn(line, "\t,;");
+    bool row = strpbrk(values, "0123456789") && !values[strspn(values, "0123456789.\t,; \"")];
+    if (reader->stray_rows < FEWEST_STRAY_ROWS)
+        reader->stray_rows = row ? reader->stray_rows + 1 : 0;
+}
+
+/* Web pages pad with no-break spaces. */
+static void plain_spaces(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from; from++) {
+        bool no_break = from[0] == '\xc2' && from[1] == '\xa0';
+        from += no_break;
+        *to++ = no_break ? ' ' : *from;
+    }
+    *to = '\0';
+}
+
 static bool read_line(struct reader *reader, char *line)
 {
     struct fields_title title;
+    plain_spaces(line);
     if (fields_read_title(line, &title))
-        return read_header(reader, &title, line);
+        return reader->stray_rows < FEWEST_STRAY_ROWS
+                   ? read_header(reader, &title, line)
+                   : refuse(reader,
+                            "the rows above this table have no title such as Time Bin/node");
+    if (!reader->started)
+        pass_over(reader, line);
     bool ornament = !line[strspn(line, "` \t")] || strcmp(line, "^L") == 0;
     return !reader->started || ornament || read_row(reader, line);
 }
@@ -284,9 +275,14 @@ static bool read_lines(struct reader *reader, char *text)
                          reader->name,
                          reader->line ? "no line starts with a title such as node/type/count"
                                       : "it is empty");
-    reader->line = reader->comma_line;
-    return !reader->comma_line || reader->comma_is_decimal ||
-           refuse(reader, "its commas may be decimal or separate thousands; save it with points");
+    const struct numerals_mark *doubt = numerals_doubt(&reader->numerals);
+    if (!doubt)
+        return true;
+    reader->line = doubt->line;
+    return refuse(reader,
+                  "'%s' may have decimals or thousands; save the file with decimal points "
+                  "and no thousands separators",
+                  doubt->numeral);
 }
 
 /* Takes over `text`, which has a zero after its `size` bytes. */
