@@ -97,6 +97,7 @@ static void measure_distances(struct activity *activity, int bin)
             isnan(share) ? 2 * known > activity->count : fabsf(share - (float)median / LEVELS);
         distances[i * bins] = distance;
         activity->members[i].oddness += distance * distance;
+        activity->mean_oddness += distance * distance / (float)activity->count;
     }
 }
 

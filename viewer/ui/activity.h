@@ -20,7 +20,7 @@ struct member {
     uint32_t thread;  /* if it is one: its number within the node */
     int64_t order;
     size_t row, rows; /* in the table that it came from */
-    float oddness;
+    float oddness;    /* the sum of its squared distances */
 };
 
 struct activity {
@@ -29,6 +29,7 @@ struct activity {
     unsigned states; /* the set of those that occur */
     bool estimated;  /* the waits */
     int count;
+    float mean_oddness;
     struct member *members;
     float (*times)[STATES]; /* member after member, bin after bin */
     float *distances;       /* from the median share of MPI, likewise */

@@ -206,15 +206,15 @@ static void draw_share(struct view *view, struct pen pen, const void *row)
 enum { COLUMN_TIME = 2 };
 
 static const struct list_column columns[] = {
-    {"NAME", 20, 3, .text = name_text, .draw = draw_name},
-    {"SHARE", 10, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
+    {"NAME", 24, 3, .text = name_text, .draw = draw_name},
+    {"SHARE", 12, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
     {"TIME", 7, NUMBER(time, words_time)},
     {"WAIT", 8, .optional = 6, NUMBER(wait, words_time), .estimate = true},
     {"COUNT", 6, .optional = 1, NUMBER(count, words_count)},
     {"BYTES", 8, .optional = 3, NUMBER(bytes, words_bytes)},
-    {"RANK MIN", 8, .optional = 7, NUMBER(least, words_time)},
+    {"MIN", 7, .optional = 9, NUMBER(least, words_time)},
     {"MEAN", 7, .optional = 8, NUMBER(mean, words_time)},
-    {"MAX", 7, .optional = 9, NUMBER(most, words_time)},
+    {"MAX", 7, .optional = 7, NUMBER(most, words_time)},
     {0},
 };
 

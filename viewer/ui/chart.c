@@ -34,8 +34,22 @@ struct lanes chart_split(const struct view *view, struct rect inside, enum group
     bool folded = activity_members(view, grouping) > (size_t)inside.height;
     struct lanes lanes = {.labels = rect_left(&inside, label_width(view, grouping, folded))};
     rect_left(&inside, 1);
+    lanes.names = rect_right(&inside, folded ? label_width(view, grouping, false) + 2 : 0);
     lanes.plot = inside;
     return lanes;
+}
+
+/* A member that is several times as far from the median as the others stands out. */
+static void name_member(struct view *view, const struct lanes *lanes, struct lane lane, int row)
+{
+    const struct activity *activity = lanes->activity;
+    float oddness = activity->members[lane.shown].oddness / (float)activity->ruler.bins;
+    bool outlier =
+        oddness > 0.01F && activity->members[lane.shown].oddness > 6 * activity->mean_oddness;
+    char label[DIMENSION_LABEL_SIZE];
+    struct pen pen = pen_at(&view->canvas, lanes->names, row);
+    pen_print(&pen, outlier ? ROLE_WARNING : ROLE_DIM, " %s%s", outlier ? "◀" : " ",
+              activity_label(view, activity, lane.shown, 1, label));
 }
 
 static void draw_lane(struct view *view, const struct lanes *lanes, int index)
@@ -49,6 +63,8 @@ static void draw_lane(struct view *view, const struct lanes *lanes, int index)
     activity_label(view, activity, lane.first, lane.count, label);
     pen = pen_take_end(&pen, glyph_columns(label));
     widget_searchable(view, &pen, ROLE_TEXT, label);
+    if (lanes->fold > 1)
+        name_member(view, lanes, lane, pen.y - lanes->plot.y);
     for (int bin = 0; bin < activity->ruler.bins; bin++)
         state_column(&view->canvas, rect_left(&rect, activity->ruler.stretch),
                      activity_times(activity, activity_shown(activity, lane, bin), bin),
@@ -78,7 +94,7 @@ void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping groupin
     ruler_draw(ruler, axis, view->playback.origin);
     state_legend(&panel->top, activity->states);
     if (lanes->fold > 1)
-        panel_remark(panel, "oddest of %d %ss a row", lanes->fold, grouping_names[grouping]);
+        panel_remark(panel, "oddest of %d", lanes->fold);
     panel_remark(panel, "%s bins", words_time((double)ruler.step).text);
 }
 
@@ -93,14 +109,19 @@ void chart_history(struct view *view, struct rect rect, enum grouping grouping)
     chart_lanes(&panel, &lanes, grouping, ruler, rect.height, 1);
 }
 
-void chart_bar(struct canvas *canvas, struct rect rect, double fraction, struct style style)
+void chart_bar(struct canvas *canvas, struct rect rect, double fraction, enum role role)
 {
     if (!(fraction > 0))
         return;
+    uint32_t colour = canvas_style(canvas, role).foreground;
+    uint32_t paper = canvas_style(canvas, ROLE_TEXT).background;
     int eighths = MAX(1, (int)lround(MIN(fraction, 1) * 8 * rect.height));
-    for (int y = rect.y + rect.height - 1; y >= rect.y && eighths > 0; y--, eighths -= 8)
+    for (int row = rect.height - 1; row >= 0 && eighths > 0; row--, eighths -= 8) {
+        double fade = canvas->depth == DEPTH_TRUE ? 0.48 * row / rect.height : 0;
+        struct style style = {.foreground = colour_blend(colour, paper, fade)};
         for (int x = rect.x; x < rect.x + rect.width; x++)
-            canvas_put(canvas, x, y, glyph_rising(eighths), style);
+            canvas_put(canvas, x, rect.y + row, glyph_rising(eighths), style);
+    }
 }
 
 int chart_values(struct canvas *canvas, struct rect rect, const double *values, int count,
@@ -108,8 +129,8 @@ int chart_values(struct canvas *canvas, struct rect rect, const double *values, 
 {
     if (count == 0 || rect.width == 0)
         return 0;
-    int bars = MIN(count, rect.width), pitch = MIN(rect.width / bars, 8);
-    struct style style = {.foreground = canvas_style(canvas, role).foreground};
+    int bars = MIN(count, rect.width), pitch = MIN(rect.width / bars, 10);
+
     for (int64_t bar = 0; bar < bars; bar++) {
         double value = NAN;
         for (int64_t i = bar * count / bars; i < (bar + 1) * count / bars; i++)
@@ -119,7 +140,7 @@ int chart_values(struct canvas *canvas, struct rect rect, const double *values, 
         if (isnan(value))
             canvas_fill(canvas, rect_bottom(&column, 1), '-', ROLE_DIM);
         else
-            chart_bar(canvas, column, value / top, style);
+            chart_bar(canvas, column, value / top, role);
     }
     return bars * pitch;
 }

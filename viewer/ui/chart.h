@@ -8,6 +8,7 @@
 struct lanes {
     const struct activity *activity;
     struct rect labels, plot;
+    struct rect names; /* of the members that folded lanes show */
     int fold, count;
     int pitch, height; /* the rows from one lane to the next, and those that it fills */
 };
@@ -30,7 +31,7 @@ static inline struct rect chart_lane(const struct lanes *lanes, int index)
 void chart_history(struct view *view, struct rect rect, enum grouping grouping);
 
 /* A bar that rises by a fraction of the rectangle. Anything above zero shows. */
-void chart_bar(struct canvas *canvas, struct rect rect, double fraction, struct style style);
+void chart_bar(struct canvas *canvas, struct rect rect, double fraction, enum role role);
 
 /*
  * Bars for `count` values, `stride` apart, as fractions of `top`. Where several must share a

@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The widths from which tabs have their names, and air between them. */
+enum { NAMED_TABS = 80, WIDE_TABS = 94 };
+
 struct status {
     enum role role;
     struct words words;
@@ -65,7 +68,7 @@ static void draw_clock(struct view *view, struct pen *pen)
     if (playback->now < playback->end && view->canvas.width >= 70) {
         pen_right(pen, ROLE_DIM, words_clock(playback->end - playback->origin).text);
         pen_take_end(pen, 1);
-        draw_seek_bar(view, pen_take_end(pen, CLAMP((view->canvas.width - 60) / 2, 6, 40)));
+        draw_seek_bar(view, pen_take_end(pen, CLAMP((view->canvas.width - 80) / 3 + 6, 6, 40)));
         pen_take_end(pen, 1);
     }
     pen_right(pen, ROLE_STRONG, words_clock(playback->now - playback->origin).text);
@@ -181,14 +184,16 @@ static bool draw_shortcoming(struct view *view, struct pen pen)
 static void draw_key(struct view *view, struct pen *pen, const char *key, const char *label,
                      struct hotspot hotspot, bool current)
 {
-    int width = view->canvas.width;
-    const char *gap = width >= 94 ? " " : "";
-    bool bracketed = current && canvas_patterned(&view->canvas);
+    bool wide = view->canvas.width >= WIDE_TABS, bracketed = canvas_patterned(&view->canvas);
     hotspot.rect = pen_rect(pen);
-    pen_print(pen, current ? ROLE_TAB : ROLE_KEY, "%s%s", bracketed ? "[" : " ", key);
-    if (width >= 76 || current)
-        pen_print(pen, current ? ROLE_TAB : ROLE_TEXT, "%s%s", width >= 80 ? " " : "", label);
-    pen_text(pen, current ? ROLE_TAB : ROLE_TEXT, bracketed ? "]" : current ? " " : gap);
+    if (current) {
+        pen_take(pen, !wide && pen->x > 0);
+        pen_print(pen, ROLE_TAB, bracketed ? "[%s %s]" : " %s %s ", key, label);
+    } else {
+        pen_print(pen, ROLE_KEY, " %s", key);
+        if (view->canvas.width >= NAMED_TABS)
+            pen_print(pen, ROLE_TEXT, wide ? " %s " : " %s", label);
+    }
     hotspot.rect.width = pen->x - hotspot.rect.x;
     arrput(view->hotspots, hotspot);
 }
@@ -202,19 +207,22 @@ static void draw_tabs(struct view *view, struct rect line)
                  (struct hotspot){.action = ACTION_SCREEN, .argument = tab},
                  screens[tab] == view->spot.screen);
 
-    static const struct hint always[] = {{ACTION_PAUSE, "Pause"},
-                                         {ACTION_TABLE, "Table"},
-                                         {ACTION_THEME, "Theme"},
-                                         {ACTION_HELP, "Help"},
-                                         {ACTION_QUIT, "Quit"}};
-    int room = pen_room(&pen), first = room >= 54 && view->recording ? 0 : room >= 28 ? 2 : 3;
-    int width = view->canvas.width >= 94 ? (int[]){47, 0, 25, 16}[first] : room;
-    pen = pen_take_end(&pen, room >= 14 || view->canvas.width < 76 ? width : 7);
-    for (size_t i = (size_t)first;
-         i < COUNT_OF(always) && pen_room(&pen) >= (view->canvas.width < 76 ? 2 : 6); i++) {
-        bool resumes = always[i].action == ACTION_PAUSE && !playback_moving(&view->playback);
-        draw_key(view, &pen, keymap_key(always[i].action).text, resumes ? "Play " : always[i].label,
-                 (struct hotspot){.action = always[i].action}, false);
+    /* From the right, as many as there is room for. */
+    const struct hint keys[] = {
+        {ACTION_HELP, "Help"},
+        {ACTION_QUIT, "Quit"},
+        {ACTION_PAUSE, playback_moving(&view->playback) ? "Pause" : "Play "},
+        {ACTION_THEME, "Theme"},
+        {ACTION_TABLE, "Table"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        struct key_name key = keymap_key(keys[i].action);
+        int width = glyph_columns(key.text) + glyph_columns(keys[i].label) + 3;
+        if (width > pen_room(&pen) + 1 || (i >= 2 && !view->recording))
+            return;
+        struct pen part = pen_take_end(&pen, width);
+        view_hotspot(view, pen_rect(&part), keys[i].action, 0);
+        pen_print(&part, ROLE_KEY, " %s ", key.text);
+        pen_text(&part, ROLE_TEXT, keys[i].label);
     }
 }
 

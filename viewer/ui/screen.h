@@ -78,7 +78,8 @@ struct spot {
         int64_t step;          /* with bins of this time */
     } timeline;
     struct {
-        int span;                                      /* ranks or nodes across; 0 for all */
+        int span;    /* ranks or nodes across; 0 for all */
+        bool placed; /* the cursor, which starts on the heaviest pair */
         int shown, members, fold, hot_row, hot_column; /* as it was last drawn */
     } matrix;
     struct {

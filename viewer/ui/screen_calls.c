@@ -141,15 +141,27 @@ static void offer_next(struct view *view, const struct call *call)
              dimension_name(DIMENSION_PROCESS));
 }
 
+/* For the whole list, so that the panels stay where they are as the cursor moves. */
+static bool has_source(const struct view *view, const struct calls *calls)
+{
+    enum { TRIES = 8 };
+    for (size_t i = 0; i < calls->count; i += 1 + calls->count / TRIES)
+        if (source_present(view->catalog, calls->rows[i].site))
+            return true;
+    return false;
+}
+
 static void draw(struct view *view, struct rect area)
 {
     enum calls_sort sort = view->spot.part;
-    int wanted = (int)MIN(calls_get(view, sort)->count, 1000) + 3;
-    struct rect charts = rect_bottom(&area, area.height >= 14 ? CLAMP(area.height / 4, 6, 12) : 0);
-    int spare =
-        MAX(area.height - wanted, sort == CALLS_SITES || area.height > 24 ? area.height / 3 : 0);
-    struct rect source =
-        rect_bottom(&area, sort != CALLS_REGIONS && spare >= 5 && wanted > 3 ? spare : 0);
+    const struct calls *calls = calls_get(view, sort);
+    int spare = area.height - (int)MIN(calls->count, 1000) - 3;
+    bool sourced = has_source(view, calls);
+    int rows = CLAMP(sourced ? area.height / 4 : spare, 6, sourced ? 12 : area.height / 2);
+    struct rect charts = rect_bottom(&area, area.height >= 14 && calls->count ? rows : 0);
+    rows =
+        MAX(spare - charts.height, sort == CALLS_SITES || area.height > 24 ? area.height / 3 : 0);
+    struct rect source = rect_bottom(&area, sourced && rows >= 5 ? rows : 0);
 
     struct panel panel = panel_draw(view, area, true);
     panel_tabs(&panel, (const char *[]){"Functions", "Sites", "Regions", NULL}, (int)sort,

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdio.h>
 
+enum { INDENT = 11 };
+
 static const char *title_text(struct view *view, const void *row, char *text)
 {
     (void)view, (void)text;
@@ -62,7 +64,7 @@ static const struct list_column columns[] = {
      .draw = draw_lost},
     {"OF ALL TIME", 15, 1, 2, offsetof(struct finding, share), words_percent, .draw = draw_share},
     {"RANKS", 12, 1, 1, .text = ranks_text},
-    {"", 30, 12, 3, .text = sentence_text},
+    {"", 50, 12, 3, .text = sentence_text},
     {0},
 };
 
@@ -99,16 +101,19 @@ static void draw_section(struct view *view, struct rect *area, const char *headi
                          const char *text)
 {
     struct rect rest = *area;
-    struct pen pen = pen_at(&view->canvas, rect_left(&rest, 10), 0);
+    struct pen pen = pen_at(&view->canvas, rect_left(&rest, INDENT), 0);
     pen_text(&pen, ROLE_HEADING, heading);
+    pen.x = rest.x - 2;
+    pen_text(&pen, ROLE_DIM, "·");
     rect_top(area, widget_paragraph(&view->canvas, rest, role, text));
 }
 
 static int detail_rows(const struct finding *finding, int width)
 {
-    int rows = 2 + widget_rows(width - 4, finding->text) + widget_rows(width - 14, finding->remedy);
+    int rows = 2 + widget_rows(width - 4, finding->text) +
+               widget_rows(width - 4 - INDENT, finding->remedy);
     for (size_t i = 0; i < arrlenu(finding->evidence); i++)
-        rows += widget_rows(width - 14, finding->evidence[i]);
+        rows += widget_rows(width - 4 - INDENT, finding->evidence[i]);
     return rows;
 }
 
@@ -118,10 +123,12 @@ static void draw_detail(struct view *view, struct rect rect, const struct findin
     struct rect area = panel.inside;
     bool airy = rect.height >= detail_rows(finding, rect.width) + 2;
     panel_title(&panel, finding_title(finding->kind));
-    rect_top(&area, widget_paragraph(&view->canvas, area, ROLE_STRONG, finding->text) + airy);
+    rect_top(&area,
+             widget_paragraph(&view->canvas, area, summary_severity(finding), finding->text) +
+                 airy);
 
     /* The remedy keeps its room: evidence can be long, and Enter shows it too. */
-    int remedy = widget_rows(area.width - 10, finding->remedy) + airy;
+    int remedy = widget_rows(area.width - INDENT, finding->remedy) + airy;
     struct rect evidence = area;
     evidence.height = MAX(area.height - remedy, MIN(area.height, 1));
     for (size_t i = 0; i < arrlenu(finding->evidence); i++) {
@@ -148,13 +155,8 @@ static void draw_curve(struct view *view, struct rect rect)
     pen_text(&top, ROLE_DIM, "100%");
     panel.bottom.x = plot.x;
     ruler_draw(ruler, panel.bottom, view->playback.origin);
-    for (int bin = 0; bin < ruler.bins; bin++) {
-        uint32_t colour = canvas_style(&view->canvas, widget_grade(curve[bin].parallel)).foreground;
-        chart_bar(
-            &view->canvas, rect_left(&plot, ruler.stretch), curve[bin].parallel,
-            (struct style){.foreground = colour_blend(
-                               colour, canvas_style(&view->canvas, ROLE_TEXT).background, 0.3)});
-    }
+    for (int bin = 0; bin < ruler.bins; bin++)
+        chart_bar(&view->canvas, rect_left(&plot, ruler.stretch), curve[bin].parallel, ROLE_GOOD);
 }
 
 static void draw_places(struct view *view, struct rect rect)

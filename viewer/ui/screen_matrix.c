@@ -1,4 +1,5 @@
 /* Who sends to whom. Where pairs must share a cell it shows the largest, so a hot one stays hot. */
+#include "ui/activity.h"
 #include "ui/list.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static void lay_out(struct matrix *matrix, struct rect area)
 
     bool halves = matrix->span > area.height && !canvas_patterned(&matrix->view->canvas);
     int most = MAX(1, MIN(area.width, area.height * (halves ? 2 : 1)));
-    matrix->fold = (matrix->span + most - 1) / most;
+    matrix->fold = activity_fold(matrix->span, most);
     matrix->size = (matrix->span + matrix->fold - 1) / matrix->fold;
     matrix->cell_height =
         halves && matrix->size > area.height ? 0 : CLAMP(area.height / matrix->size, 1, 3);
@@ -134,12 +135,13 @@ static void draw_axes(const struct matrix *matrix, int cursor_row, int cursor_co
     struct view *view = matrix->view;
     struct pen top = {&view->canvas, matrix->plot.x, matrix->plot.y - 1,
                       matrix->plot.x + matrix->plot.width};
-    int every = matrix->cell_width > 4 || matrix->size <= 10
-                    ? 1
-                    : (LABEL_WIDTH + matrix->cell_width) / matrix->cell_width;
+    int every = matrix->cell_width >= LABEL_WIDTH || matrix->first_column + matrix->span <= 10 ? 1
+                : matrix->cell_width >= 3                                                      ? 2
+                                          : 8 / matrix->cell_width;
     for (int i = 0; i < matrix->size; i++) {
         struct rect row = pixel_rect(matrix, i, 0), column = pixel_rect(matrix, 0, i);
-        struct pen left = {&view->canvas, row.x - LABEL_WIDTH, row.y + row.height / 2, row.x - 1};
+        struct pen left = {&view->canvas, MAX(1, row.x - LABEL_WIDTH), row.y + row.height / 2,
+                           row.x - 1};
         char label[16];
         snprintf(label, sizeof label, "%d", matrix->first_row + i * matrix->fold);
         if (matrix->cell_height || i % 2 == 0) {
@@ -164,7 +166,7 @@ static void draw_axes(const struct matrix *matrix, int cursor_row, int cursor_co
 static void draw_cursor(const struct matrix *matrix, struct rect rect)
 {
     struct canvas *canvas = &matrix->view->canvas;
-    struct style style = canvas_style(canvas, ROLE_TAB);
+    struct style style = canvas_style(canvas, ROLE_MATCH);
     int y = rect.y + rect.height / 2;
     canvas_put(canvas, rect.x, y, rect.width > 2 ? L'›' : L'×', style);
     if (rect.width > 2 && rect.width != MAX_CELL - 1)
@@ -205,7 +207,13 @@ static void draw_heaviest(struct matrix *matrix, struct rect rect)
 static void draw_plot(struct matrix *matrix, struct panel *panel, struct rect caption)
 {
     struct view *view = matrix->view;
-    const struct cursor *cursor = spot_cursor(&view->spot);
+    struct cursor *cursor = spot_cursor(&view->spot);
+    for (size_t i = 0; !view->spot.matrix.placed && i < arrlenu(matrix->pairs); i++)
+        if (matrix->pairs[i].value == matrix->largest) {
+            cursor->row = matrix->pairs[i].from;
+            cursor->column = matrix->pairs[i].to;
+            view->spot.matrix.placed = true;
+        }
     int row = (cursor->row - matrix->first_row) / matrix->fold;
     int column = (cursor->column - matrix->first_column) / matrix->fold;
     for (int y = 0; y < matrix->size; y++)
@@ -245,16 +253,20 @@ static void draw(struct view *view, struct rect area)
 {
     int measure = view->spot.measure % (int)COUNT_OF(measures);
     struct matrix matrix = {view, view->spot.group % 2, .statistic = measures[measure]};
-    struct rect side = rect_right(&area, area.width >= 110 ? SIDE_WIDTH : 0);
+    int members = count_members(&matrix),
+        span = view->spot.matrix.span ? view->spot.matrix.span : members;
+    int needed = 4 + LABEL_WIDTH + (span > area.height ? 2 * area.height : MIN(span, 8) * MAX_CELL);
+    struct rect side = rect_right(
+        &area, area.width - needed >= SIDE_WIDTH - 6 ? MIN(SIDE_WIDTH, area.width - needed) : 0);
     struct panel panel = panel_draw(view, area, true);
     panel_tabs(&panel, measure_names, measure, ACTION_PICK_PART);
     panel_remark(&panel, matrix.by_node ? "between nodes" : "between ranks");
     struct rect plot = panel.inside, caption = rect_bottom(&plot, 1);
     rect_top(&plot, 1);
-    rect_left(&plot, LABEL_WIDTH);
+    rect_left(&plot, members <= 100 ? 3 : LABEL_WIDTH);
     lay_out(&matrix, plot);
     read_pairs(&matrix);
-    if (matrix.pairs || matrix.span < count_members(&matrix))
+    if (matrix.pairs || matrix.span < members)
         draw_plot(&matrix, &panel, caption);
     else
         panel_empty(&panel, "No messages with a known peer in this range. Collectives have none.");
@@ -302,6 +314,7 @@ static bool act(struct view *view, enum action action, int64_t argument)
     else if (action == ACTION_GROUP) {
         spot->group++;
         spot->matrix.span = 0;
+        spot->matrix.placed = false;
         *cursor = (struct cursor){0};
     } else
         return false;

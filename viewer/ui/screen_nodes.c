@@ -51,18 +51,12 @@ static void draw_load(struct view *view, struct pen pen, const void *row)
     widget_gauge(pen, load > 1 ? 1 : load, ROLE_GOOD);
 }
 
-/* Who was last seen on each cpu of a node, as a stb_ds array. */
-struct seat {
-    int count;
-    int32_t ranks[3];
-};
-
-static struct seat *find_seats(struct view *view, const struct host *host)
+/* For each cpu of a node, the ranks that were last seen on it: stb_ds arrays in one. */
+static int32_t **find_seats(struct view *view, const struct host *host)
 {
     const uint32_t *processes = node_of(view, host)->processes;
-    struct seat *seats = NULL;
-    while (arrlen(seats) < MIN(host->cpus, WIRE_CPU_UNKNOWN))
-        arrput(seats, (struct seat){0});
+    int32_t **seats = NULL;
+
     for (size_t i = 0; i < arrlenu(processes); i++) {
         const struct wire_process *process = &catalog_process(view->catalog, processes[i])->record;
         const struct wire_state *state = present_state(view, processes[i], 0);
@@ -70,10 +64,8 @@ static struct seat *find_seats(struct view *view, const struct host *host)
         if (!state || state->key.cpu == WIRE_CPU_UNKNOWN || gone)
             continue;
         while (arrlen(seats) <= state->key.cpu)
-            arrput(seats, (struct seat){0});
-        struct seat *seat = &seats[state->key.cpu];
-        if (seat->count++ < (int)COUNT_OF(seat->ranks))
-            seat->ranks[seat->count - 1] = process->rank;
+            arrput(seats, NULL);
+        arrput(seats[state->key.cpu], process->rank);
     }
     return seats;
 }
@@ -81,20 +73,24 @@ static struct seat *find_seats(struct view *view, const struct host *host)
 /* "cpu:rank" for each rank; a cpu with several stands out, and comes first. */
 static void draw_seats(struct view *view, struct pen pen, const void *row)
 {
-    struct seat *seats = find_seats(view, row);
+    int32_t **seats = find_seats(view, row);
     for (int shared = 1; shared >= 0; shared--)
         for (int cpu = 0; cpu < arrlen(seats) && pen_room(&pen) > 0; cpu++) {
-            const struct seat *seat = &seats[cpu];
-            if (seat->count == 0 || (seat->count > 1) != shared)
+            if (arrlen(seats[cpu]) == 0 || (arrlen(seats[cpu]) > 1) != shared)
                 continue;
-            pen_print(&pen, ROLE_DIM, "%d:", cpu);
-            for (int i = 0; i < MIN(seat->count, (int)COUNT_OF(seat->ranks)); i++)
-                pen_print(&pen, shared ? ROLE_WARNING : ROLE_TEXT, i ? ",%d" : "%d",
-                          seat->ranks[i]);
-            if (seat->count > (int)COUNT_OF(seat->ranks))
-                pen_print(&pen, ROLE_WARNING, "+%d", seat->count - (int)COUNT_OF(seat->ranks));
-            pen_take(&pen, 1);
+            char place[16];
+            struct words ranks = words_list(seats[cpu], arrlenu(seats[cpu]));
+            if (snprintf(place, sizeof place, "%d:", cpu) + glyph_columns(ranks.text) >=
+                    pen_room(&pen) &&
+                !shared) {
+                pen_text(&pen, ROLE_DIM, "…");
+                pen.x = pen.end;
+            }
+            pen_text(&pen, ROLE_DIM, place);
+            pen_print(&pen, shared ? ROLE_WARNING : ROLE_TEXT, "%s ", ranks.text);
         }
+    for (int cpu = 0; cpu < arrlen(seats); cpu++)
+        arrfree(seats[cpu]);
     arrfree(seats);
 }
 

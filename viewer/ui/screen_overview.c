@@ -89,8 +89,8 @@ static void draw_all_ranks(struct view *view, struct rect line, const struct ran
         for (size_t i = bar * ranks->count / bars; i < (bar + 1) * ranks->count / bars; i++)
             excess = fabs(ranks->rows[i].excess) > fabs(excess) ? ranks->rows[i].excess : excess;
         enum role role = fabs(excess) >= 0.2 ? ROLE_WARNING : ROLE_FOCUS;
-        chart_bar(&view->canvas, (struct rect){pen.x++, pen.y, 1, 1}, MAX(0.01, 0.4 + excess),
-                  (struct style){.foreground = canvas_style(&view->canvas, role).foreground});
+        chart_bar(&view->canvas, (struct rect){pen.x++, pen.y, 1, 1}, MAX(0.01, 0.38 + excess),
+                  role);
     }
     last.x = pen.x;
     pen_print(&last, ROLE_DIM, " %s",
@@ -163,7 +163,7 @@ static void draw(struct view *view, struct rect area)
                           GROUPING_THREAD}[(view->spot.group + within_node) % GROUPINGS];
     int members = (int)MAX(1, activity_members(view, grouping));
     int wanted = (int)MIN(ranks->count, 1000) + BOX + 1;
-    int rows = MAX(area.height * 2 / 5, MIN(area.height - wanted, area.height / 3)) - BOX;
+    int rows = MAX(area.height * 9 / 20, MIN(area.height - wanted, area.height / 3)) - BOX;
     if (area.height - wanted - rows - BOX < LEAST_EXTRAS)
         rows = MAX(rows, area.height - wanted - BOX);
 

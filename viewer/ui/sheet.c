@@ -125,6 +125,17 @@ static void draw_value(const struct sheet *sheet, struct rect cell, double value
         pen_right(&pen, isnan(value) ? ROLE_DIM : ROLE_BORDER, isnan(value) ? "-" : "·");
         return;
     }
+    if (sheet->swatch && !canvas_patterned(sheet->canvas)) {
+        struct style style = {.foreground =
+                                  widget_heat_colour(sheet->canvas, value / sheet->largest)};
+        for (int x = 0; x < cell.width; x++) /* with gaps, or equal values would be one wall */
+            canvas_put(sheet->canvas, cell.x + x, cell.y,
+                       cell.width == 1      ? L'■'
+                       : x + 1 < cell.width ? L'▆'
+                                            : ' ',
+                       style);
+        return;
+    }
     struct rect shaded = cell;
     if (canvas_patterned(sheet->canvas) && !sheet->swatch)
         shaded = rect_right(&shaded, 1);
@@ -162,7 +173,7 @@ static void draw_heading(const struct sheet *sheet, struct rect cell, int positi
 
 static void mark_cursor(const struct sheet *sheet, struct rect cell)
 {
-    struct style style = canvas_style(sheet->canvas, ROLE_TAB);
+    struct style style = canvas_style(sheet->canvas, ROLE_MATCH);
     canvas_put(sheet->canvas, cell.x + (sheet->swatch ? (cell.width - 1) / 2 : -1), cell.y,
                sheet->swatch ? L'×' : L'›',
                sheet->swatch ? style : canvas_style(sheet->canvas, ROLE_ACCENT));

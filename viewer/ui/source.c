@@ -41,6 +41,13 @@ static FILE *open_source(const struct wire_job *job, const char *file, struct st
     return NULL;
 }
 
+bool source_present(const struct catalog *catalog, uint32_t id)
+{
+    const struct wire_site *site = catalog_site(catalog, id);
+    FILE *file = site->line ? open_source(&catalog->job, site->file, &(struct stat){0}) : NULL;
+    return file && fclose(file) == 0;
+}
+
 static struct source *read_source(const struct catalog *catalog, uint32_t id)
 {
     const struct wire_site *site = catalog_site(catalog, id);

@@ -307,6 +307,18 @@ static bool read_press(struct press *press)
     return false;
 }
 
+/* Input that is ready and yet cannot be read is a terminal that was taken away. */
+static enum terminal_event take_input(struct press *press)
+{
+    errno = 0;
+    if (read_press(press))
+        return TERMINAL_PRESS;
+    if (errno != EIO)
+        return TERMINAL_NOTHING;
+    tty.ended = SIGHUP;
+    return TERMINAL_ENDED;
+}
+
 enum terminal_event terminal_wait(int64_t nanoseconds, struct press *press)
 {
     /* ncurses may hold keys that it has read ahead. */
@@ -320,7 +332,7 @@ enum terminal_event terminal_wait(int64_t nanoseconds, struct press *press)
     if (tty.ended)
         return TERMINAL_ENDED;
     if (!tty.stopped && !tty.changed)
-        return input.revents && read_press(press) ? TERMINAL_PRESS : TERMINAL_NOTHING;
+        return input.revents ? take_input(press) : TERMINAL_NOTHING;
     tty.changed = false;
     if (tty.stopped)
         stop(getpid());

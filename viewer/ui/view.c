@@ -131,7 +131,8 @@ static bool pace_due(const struct view *view, struct pace pace, int64_t soonest,
 bool view_tick(struct view *view, int64_t clock)
 {
     struct playback *playback = &view->playback, before = *playback;
-    int64_t elapsed = view->clock ? clock - view->clock : 0;
+    int64_t elapsed =
+        view->clock ? MIN(clock - view->clock, WIRE_SECOND) : 0; /* or it was stopped */
     view->clock = clock;
     if (!view->recording)
         return !view->statistics;

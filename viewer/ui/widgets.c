@@ -28,7 +28,8 @@ struct panel panel_draw(struct view *view, struct rect rect, bool focused)
         rect_left(strips[i], 1);
         rect_right(strips[i], 1);
     }
-    return (struct panel){view, rect, pen_at(canvas, top, 0), pen_at(canvas, bottom, 0), focused};
+    return (struct panel){view,    rect, pen_at(canvas, top, 0), pen_at(canvas, bottom, 0),
+                          focused, 0};
 }
 
 struct panel panel_part(struct view *view, struct rect rect, int part)
@@ -42,32 +43,29 @@ void panel_title(struct panel *panel, const char *title)
     pen_print(&panel->top, panel->focused ? ROLE_ACCENT : ROLE_STRONG, " %s ", title);
 }
 
-__attribute__((format(printf, 3, 0))) static void annotate(struct pen *pen, bool at_end,
-                                                           const char *format, va_list arguments)
-{
-    char text[1024];
-    vsnprintf(text, sizeof text, format, arguments);
-    int width = glyph_columns(text) + 1 + at_end;
-    if (width > pen_room(pen))
-        return;
-    struct pen part = at_end ? pen_take_end(pen, width) : pen_take(pen, width);
-    pen_print(&part, ROLE_DIM, at_end ? " %s " : "%s ", text);
-}
-
 void panel_remark(struct panel *panel, const char *format, ...)
 {
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    annotate(&panel->top, false, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (glyph_columns(text) + 3 > pen_room(&panel->top))
+        return;
+    pen_print(&panel->top, ROLE_DIM, "%s%s ", panel->remarks++ ? "· " : "", text);
 }
 
 void panel_footnote(struct panel *panel, const char *format, ...)
 {
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    annotate(&panel->bottom, true, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (glyph_columns(text) + 2 > pen_room(&panel->bottom))
+        return;
+    struct pen pen = pen_take_end(&panel->bottom, glyph_columns(text) + 2);
+    pen_print(&pen, ROLE_DIM, " %s ", text);
 }
 
 void panel_tabs(struct panel *panel, const char *const *titles, int chosen, enum action action)

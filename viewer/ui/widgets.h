@@ -10,6 +10,7 @@ struct panel {
     struct rect inside; /* with a column of air on each side */
     struct pen top, bottom;
     bool focused;
+    int remarks;
 };
 
 /* A rectangle of one row gives only a title line. */
