@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(mpitop VERSION 0.1.0 DESCRIPTION "htop for MPI jobs" LANGUAGES C)
 
 option(MPITOP_WERROR "Treat compiler warnings as errors" OFF)
-set(MPITOP_SANITIZE "" CACHE STRING "asan (with UBSan) or tsan; empty for neither")
+set(MPITOP_SANITIZE "" CACHE STRING "asan (with UBSan), tsan or fuzz (asan with libFuzzer)")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
@@ -17,6 +17,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     -Wundef -Wvla -Wwrite-strings $<$<BOOL:${MPITOP_WERROR}>:-Werror>)
 
 set(sanitizer_asan -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(sanitizer_fuzz ${sanitizer_asan} -fsanitize=fuzzer-no-link
+                   -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 set(sanitizer_tsan -fsanitize=thread)
 if(MPITOP_SANITIZE)
   add_compile_options(${sanitizer_${MPITOP_SANITIZE}} -O1 -fno-omit-frame-pointer)

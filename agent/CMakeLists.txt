@@ -5,8 +5,8 @@ install(FILES mpitop.h DESTINATION include)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 mpitop_module(wire)
 target_include_directories(wire SYSTEM PUBLIC ${STB_INCLUDE_DIR})
-# stb_ds's hash shifts bytes into the sign bit.
-set_source_files_properties(wire/array.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
+# stb_ds shifts bytes into the sign bit, and runs on past the declared end of a block of strings.
+set_source_files_properties(wire/array.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,bounds)
 
 mpitop_module(stream wire PkgConfig::zmq Threads::Threads)
 add_library(mpitop-unwatched MODULE stream/unwatched.c)

@@ -38,6 +38,13 @@ endforeach()
 
 mpitop_programs(benchmarks bench/*.c)
 
+# Only the fuzz preset builds these; the others know them for the linters.
+mpitop_programs(fuzzers fuzz/fuzz_*.c)
+mpitop_programs(seeders fuzz/write-*.c)
+set_property(TARGET ${fuzzers} APPEND PROPERTY LINK_OPTIONS -fsanitize=fuzzer)
+set_target_properties(${fuzzers} ${seeders} PROPERTIES EXCLUDE_FROM_ALL ON)
+add_custom_target(fuzzers DEPENDS ${fuzzers} ${seeders})
+
 # The MPI programs that tests watch, once for each MPI: tests/<mpi>/<name> in the build tree.
 file(GLOB sources CONFIGURE_DEPENDS mpi/programs/*.c)
 foreach(source IN LISTS sources)

@@ -15,7 +15,7 @@ enum wire_ending {
     WIRE_ENDING_FINALIZED,
     WIRE_ENDING_EXITED,   /* without MPI_Finalize; `code` is the status, or -1 */
     WIRE_ENDING_ABORTED,  /* `code` is what it gave to MPI_Abort */
-    WIRE_ENDING_VANISHED, /* killed, crashed or cut off: the collector lost it */
+    WIRE_ENDING_VANISHED, /* killed, crashed or cut off; `code` is 1 if it is known to be dead */
 };
 
 /* Times are 0 until they have happened. */

@@ -7,7 +7,7 @@
 
 struct search {
     int64_t time;
-    size_t processes, missing;
+    size_t missing;
     uint32_t *places; /* for each process, its sample in `found` plus one */
     struct wire_batch found;
 };
@@ -23,8 +23,7 @@ static bool take_unseen(void *context, const struct wire_batch *batch)
     struct search *search = context;
     for (size_t i = 0; i < arrlenu(batch->samples); i++) {
         const struct wire_sample *sample = &batch->samples[i];
-        if (sample->end > search->time || sample->process >= search->processes ||
-            search->places[sample->process])
+        if (sample->end > search->time || search->places[sample->process])
             continue;
         wire_batch_append(&search->found, batch, sample, STATE_TABLES);
         search->places[sample->process] = (uint32_t)arrlenu(search->found.samples);
@@ -37,7 +36,7 @@ void recording_moment(struct recording *recording, int64_t time, struct wire_bat
 {
     size_t processes = arrlenu(recording_catalog(recording)->processes);
     struct search search = {.time = time,
-                            .processes = processes,
+
                             .missing = processes,
                             .places = array_zeroed(processes, sizeof *search.places)};
     recording_walk(recording, &(struct recording_walk){.to = time,

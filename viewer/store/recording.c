@@ -221,8 +221,8 @@ void recording_walk(struct recording *recording, const struct recording_walk *wa
     /* The batch is taken out, so that a visitor may start another walk. */
     struct wire_batch batch = recording->batch;
     recording->batch = (struct wire_batch){0};
-    tree_walk(&(struct tree_walk){&recording->file, walk, &batch}, newest(recording, CHUNK_SAMPLES),
-              0);
+    tree_walk(&(struct tree_walk){&recording->file, &recording->catalog, walk, &batch},
+              newest(recording, CHUNK_SAMPLES), 0);
     wire_batch_free(&recording->batch);
     recording->batch = batch;
 }

@@ -53,8 +53,9 @@ struct recording_walk {
     double detail_budget; /* unless they take more stored bytes a nanosecond than this; 0 for any */
 
     /*
-     * The batch is valid during the call, has one sample for each of its processes in the order of
-     * their ids, and may reach beyond the range. Returns false to end the walk.
+     * The batch is valid during the call, has one sample for each of its processes, which the
+     * catalog has, in the order of their ids, and may reach beyond the range. Returns false to end
+     * the walk.
      */
     bool (*visit)(void *context, const struct wire_batch *batch);
     void *context;

@@ -19,14 +19,30 @@ static unsigned with_owners(unsigned tables)
     return tables;
 }
 
+/* Visitors may rely on this, and index the catalog by a sample's process. */
+static bool samples_fit(const struct tree_walk *walk, const struct chunk *chunk)
+{
+    const struct wire_sample *samples = walk->batch->samples;
+    for (size_t i = 0; i < arrlenu(samples); i++) {
+        if (samples[i].process >= arrlenu(walk->catalog->processes) ||
+            (i > 0 && samples[i].process <= samples[i - 1].process) ||
+            samples[i].begin < chunk->begin || samples[i].end > chunk->end) {
+            chunk_mark_damaged(walk->file, chunk->offset);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool load(const struct tree_walk *walk, const struct chunk *chunk, unsigned tables,
                  unsigned more_columns)
 {
-    unsigned columns =
-        walk->request->columns ? walk->request->columns | more_columns : WIRE_ALL_COLUMNS;
+    unsigned asked = walk->request->columns;
+    unsigned columns = asked ? asked | more_columns : WIRE_ALL_COLUMNS;
     tables = with_owners(tables);
     return (tables & ~chunk_parts(chunk)) == 0 &&
-           chunk_read_tables(walk->file, chunk, walk->batch, tables, columns);
+           chunk_read_tables(walk->file, chunk, walk->batch, tables, columns) &&
+           samples_fit(walk, chunk);
 }
 
 static bool detail_affordable(const struct recording_walk *request, const struct chunk *frame)

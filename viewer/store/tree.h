@@ -10,6 +10,7 @@
 
 struct tree_walk {
     struct chunk_file *file;
+    const struct catalog *catalog;
     const struct recording_walk *request;
     struct wire_batch *batch; /* is read into */
 };

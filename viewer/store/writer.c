@@ -123,7 +123,7 @@ static void write_root(struct writer *writer, struct chunk chunk, unsigned table
         chunk.begin = MIN(chunk.begin, MAX(merged->samples[i].begin, 0));
         chunk.end = MAX(chunk.end, MIN(merged->samples[i].end, WIRE_MAX_VALUE));
     }
-    chunk.begin = MIN(chunk.begin, chunk.end);
+    chunk.begin = MIN(chunk.begin, chunk.end); /* for a summary of damaged children */
     if (!writer->failure && !chunk_write_tables(&writer->file, &chunk, merged, tables))
         writer->failure = errno;
     writer->newest[CHUNK_SAMPLES] = chunk.offset;
@@ -160,7 +160,7 @@ static bool gather_children(struct writer *writer, const struct chunk *summary, 
                                      .totals_suffice = always,
                                      .visit = gather_child,
                                      .context = writer};
-    struct tree_walk walk = {.file = &writer->file, .request = &request, .batch = &writer->child};
+    struct tree_walk walk = {&writer->file, &writer->catalog, &request, &writer->child};
     wire_batch_clear(&writer->children);
     return tree_walk(&walk, summary->last_child, summary->before[CHUNK_SAMPLES]);
 }

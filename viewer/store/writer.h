@@ -22,8 +22,9 @@ const struct catalog *writer_catalog(const struct writer *writer);
 bool writer_flush(struct writer *writer, struct error *error);
 
 /*
- * Appends a frame: the samples that arrived since the last one. Those of one process are in time
- * order, and are merged into one. Keep each table of a frame well below WIRE_MAX_ROWS.
+ * Appends a frame: the samples that arrived since the last one. Those of one process come after its
+ * record, in time order, and are merged into one. Keep each table of a frame well below
+ * WIRE_MAX_ROWS.
  */
 bool writer_frame(struct writer *writer, const struct wire_batch *frame, struct error *error);
 
