@@ -37,6 +37,7 @@ foreach(name IN LISTS unit_tests)
 endforeach()
 
 mpitop_programs(benchmarks bench/*.c)
+mpitop_programs(checkers kernels/check_*.c)
 
 # Only the fuzz preset builds these; the others know them for the linters.
 mpitop_programs(fuzzers fuzz/fuzz_*.c)
