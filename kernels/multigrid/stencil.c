@@ -1,11 +1,10 @@
 #include "multigrid/stencil.h"
 
-#include "common/clones.h"
+#include "common/compiler.h"
 #include "multigrid/halo.h"
 
 /* Inlined with constant flags, so each use is a loop without branches. */
-static inline __attribute__((always_inline)) void apply(const struct grid *grid, struct box part,
-                                                        bool corners, bool jacobi)
+INLINE void apply(const struct grid *grid, struct box part, bool corners, bool jacobi)
 {
     const double *u = grid->u, *f = grid->f, *weight = grid->weight;
     const double *centre = grid->a[LINK_CENTRE], *east = grid->a[LINK_EAST],

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/clones.h"
+#include "common/compiler.h"
 #include "mpitop.h"
 #include "multigrid/halo.h"
 #include "reduce/team.h"
@@ -100,16 +100,17 @@ void transfer_restrict(const struct transfer *transfer)
 }
 
 /*
- * A fine cell takes the mean of the four coarse cells around it. Where it lies on a coarse row or
- * column, some of those are the same cell. The row starts `odd` cells after below[0] and above[0].
+ * A fine row lies between two coarse ones, or on one, which is then both `below` and `above`. Its
+ * cells come in pairs: one on a coarse column, and one between that and the next.
  */
 FOR_EACH_VECTOR_WIDTH
-static void prolong_row(double *restrict to, const uint8_t *inside, const double *below,
-                        const double *above, ptrdiff_t odd, ptrdiff_t count)
+static void prolong_row(double *restrict to, const uint8_t *restrict inside, const double *below,
+                        const double *above, ptrdiff_t pairs)
 {
-    for (ptrdiff_t i = 0; i < count; i++) {
-        ptrdiff_t left = (odd + i) >> 1, right = (odd + i + 1) >> 1;
-        to[i] += inside[i] * ((below[left] + above[left]) + (below[right] + above[right])) / 4;
+    for (ptrdiff_t i = 0; i < pairs; i++) {
+        double left = below[i] + above[i], right = below[i + 1] + above[i + 1];
+        to[2 * i] += inside[2 * i] * left / 2;
+        to[2 * i + 1] += inside[2 * i + 1] * (left + right) / 4;
     }
 }
 
@@ -119,10 +120,12 @@ void transfer_prolong(const struct transfer *transfer)
     const struct grid *fine = transfer->fine, *coarse = transfer->coarse;
     struct box box = fine->box;
     halo_exchange(coarse, coarse->u);
+    /* Whole pairs may reach a cell into the halo, which the next exchange overwrites. */
+    int first = box.x0 / 2, pairs = (box.x1 + 1) / 2 - first;
     for (int y = box.y0; y < box.y1; y++) {
-        ptrdiff_t to = grid_index(fine, box.x0, y);
-        const double *below = coarse->u + grid_index(coarse, box.x0 / 2, y / 2);
-        const double *above = coarse->u + grid_index(coarse, box.x0 / 2, (y + 1) / 2);
-        prolong_row(fine->u + to, fine->inside + to, below, above, box.x0 % 2, box_width(box));
+        ptrdiff_t to = grid_index(fine, 2 * first, y);
+        const double *below = coarse->u + grid_index(coarse, first, y / 2);
+        const double *above = coarse->u + grid_index(coarse, first, (y + 1) / 2);
+        prolong_row(fine->u + to, fine->inside + to, below, above, pairs);
     }
 }

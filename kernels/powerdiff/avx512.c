@@ -5,19 +5,30 @@
 #define VECTOR_BYTES 64
 #include "powerdiff/span.h"
 
-INLINE f32_vector f16_load(const uint16_t *from)
+INLINE f32_vector f16_load(const void *from)
 {
-    return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
+    return _mm512_cvtph_ps(_mm256_loadu_si256(from));
 }
 
-INLINE void f16_store(uint16_t *to, f32_vector values)
+INLINE vector f16_pack(f32_vector low, f32_vector high)
 {
-    _mm256_storeu_si256((void *)to, _mm512_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+    __m512i bits = _mm512_castsi256_si512(_mm512_cvtps_ph(low, _MM_FROUND_TO_NEAREST_INT));
+    return (vector)_mm512_inserti64x4(bits, _mm512_cvtps_ph(high, _MM_FROUND_TO_NEAREST_INT), 1);
 }
 
-INLINE bool vector_any(vector bits)
+INLINE bool vector_intersects(vector a, vector b)
 {
-    return _mm512_test_epi32_mask((__m512i)bits, (__m512i)bits);
+    return _mm512_test_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE void vector_stream(void *to, vector bits)
+{
+    _mm512_stream_si512(to, (__m512i)bits);
+}
+
+INLINE void vector_fence(void)
+{
+    _mm_sfence();
 }
 
 const struct level_kernels level_avx512 = {LEVEL_AVX512, 512, span_compute, span_widen};

@@ -1,6 +1,6 @@
 /*
  * The instruction sets that the power difference is built for. Each level is one file, compiled
- * with that set's flags, which supplies three primitives and includes the loops from span.h.
+ * with that set's flags, which supplies a few primitives and includes the loops from span.h.
  * Nothing in such a file may run before level_kernels has said that this CPU can.
  */
 #pragma once
@@ -22,6 +22,7 @@ struct span {
     const void *x, *y;
     void *out;
     size_t count;
+    bool streaming; /* write around the caches */
 };
 
 struct level_kernels {

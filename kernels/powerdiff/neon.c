@@ -5,22 +5,29 @@
 #define VECTOR_BYTES 16
 #include "powerdiff/span.h"
 
-INLINE f32_vector f16_load(const uint16_t *from)
+INLINE f32_vector f16_load(const void *from)
 {
-    float16x4_t halves;
-    memcpy(&halves, from, sizeof halves);
-    return (f32_vector)vcvt_f32_f16(halves);
+    return (f32_vector)vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
 }
 
-INLINE void f16_store(uint16_t *to, f32_vector values)
+INLINE vector f16_pack(f32_vector low, f32_vector high)
 {
-    float16x4_t halves = vcvt_f16_f32((float32x4_t)values);
-    memcpy(to, &halves, sizeof halves);
+    return (vector)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)low), (float32x4_t)high);
 }
 
-INLINE bool vector_any(vector bits)
+INLINE bool vector_intersects(vector a, vector b)
 {
-    return vmaxvq_u32((uint32x4_t)bits);
+    return vmaxvq_u32((uint32x4_t)(a & b));
+}
+
+INLINE void vector_stream(void *to, vector bits)
+{
+    /* NEON's intrinsics have no such store. */
+    memcpy(to, &bits, sizeof bits);
+}
+
+INLINE void vector_fence(void)
+{
 }
 
 const struct level_kernels level_neon = {LEVEL_NEON, 128, span_compute, span_widen};

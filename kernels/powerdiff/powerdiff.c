@@ -13,11 +13,19 @@ enum { LARGEST_F32_POWER = 1024 };
 /* A y shorter than this is first written out several times, so that spans stay long. */
 enum { SHORT_Y = 1024 };
 
+/*
+ * An ordinary store first reads the cache line that it writes to. For an output too large to stay
+ * in the caches that is a quarter of all memory traffic, which streaming stores save. Each span of
+ * them ends in a fence, which only a long one repays.
+ */
+enum { STREAMED_OUTPUT_BYTES = 16 << 20, STREAMED_SPAN_BYTES = 16 << 10 };
+
 /* What the threads of one run share. */
 struct run {
     struct powerdiff job;
     size_t (*compute)(const struct span *span);
     size_t tile;
+    bool streaming;
     size_t y_readable; /* elements of job.y: more than y_count where it has been written out */
 };
 
@@ -61,6 +69,8 @@ static size_t compute_tile(const struct run *run, size_t index)
             .out = element_at(job->type, job->out, left.begin),
             .count = size_min(range_length(left), run->y_readable - y_at),
         };
+        span.streaming =
+            run->streaming && span.count * element_size(job->type) >= STREAMED_SPAN_BYTES;
         overflows += run->compute(&span);
         left.begin += span.count;
     }
@@ -95,6 +105,8 @@ size_t powerdiff_run(const struct powerdiff *job, struct powerdiff_plan plan)
         .job = *job,
         .compute = level_kernels(plan.level)->compute,
         .tile = plan.tile ? plan.tile : POWERDIFF_DEFAULT_TILE,
+        .streaming = job->count * element_size(job->type) >= STREAMED_OUTPUT_BYTES &&
+                     job->out != job->x && job->out != job->y,
         .y_readable = job->y_count,
     };
     if (job->power == 0)

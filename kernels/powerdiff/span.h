@@ -10,26 +10,31 @@
 
 #include <string.h>
 
+#include "common/compiler.h"
+#include "common/range.h"
 #include "powerdiff/level.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 /* A register's worth of bits. Its lanes hold doubles for f64, and floats for the other types. */
 typedef uint32_t vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t u64_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef float f32_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef double f64_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 enum { F32_LANES = VECTOR_BYTES / sizeof(float) };
 
-/* The primitives: conversion of F32_LANES values from and to f16, and a test for any set bit. */
-INLINE f32_vector f16_load(const uint16_t *from);
-INLINE void f16_store(uint16_t *to, f32_vector values);
-INLINE bool vector_any(vector bits);
+/* The primitives. Conversion of F32_LANES f16 values to floats, and of twice as many back: */
+INLINE f32_vector f16_load(const void *from);
+INLINE vector f16_pack(f32_vector low, f32_vector high);
+/* Whether any bit is set in both: */
+INLINE bool vector_intersects(vector a, vector b);
+/* A store that bypasses the caches, to an aligned address, and the fence that must follow some: */
+INLINE void vector_stream(void *to, vector bits);
+INLINE void vector_fence(void);
 
 /*
  * A block is the unit of work: four vectors, whose chains of multiplications are independent and
- * so overlap in the CPU's pipelines.
+ * so overlap in the CPU's pipelines. Packed as it lies in memory, a block of halves takes two.
  */
 enum { WAYS = 4 };
 
@@ -37,37 +42,40 @@ struct block {
     vector way[WAYS];
 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
-#define FOR_EACH_WAY(i) _Pragma("GCC unroll 4") for (int i = 0; i < WAYS; i++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): an argument is declared */
+#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
 
-INLINE size_t block_length(enum element_type type)
+INLINE int packed_ways(enum element_type type)
 {
-    return sizeof(struct block) / (type == ELEMENT_F64 ? sizeof(double) : sizeof(float));
+    return element_size(type) == 2 ? WAYS / 2 : WAYS;
 }
 
-/* Through memcpy, which is how C spells a load or store that may be unaligned. */
-INLINE vector vector_load(const void *from, int index)
+/* Through memcpy, which is how C spells a load that may be unaligned. */
+INLINE vector vector_load(const char *from, int index)
 {
     vector bits;
-    memcpy(&bits, (const char *)from + index * sizeof bits, sizeof bits);
+    memcpy(&bits, from + index * sizeof bits, sizeof bits);
     return bits;
 }
 
-INLINE void vector_store(void *to, int index, vector bits)
+/* The bits of F32_LANES halves, each at the bottom of a lane. */
+INLINE vector halves_load(const void *from)
 {
-    memcpy((char *)to + index * sizeof bits, &bits, sizeof bits);
+    half_vector halves;
+    memcpy(&halves, from, sizeof halves);
+    return __builtin_convertvector(halves, vector);
 }
 
 /*
  * A bf16 is the upper half of a float. Two neighbours share a lane, and go to two vectors with a
- * shift and a mask. That scrambles their order, which block_store restores.
+ * shift and a mask. That scrambles their order, which block_pack restores.
  */
-INLINE struct block block_load(enum element_type type, const void *from)
+INLINE struct block block_load(enum element_type type, const char *from)
 {
     struct block block;
-    FOR_EACH_WAY (i) {
+    UNROLLED_FOR (i, WAYS) {
         if (type == ELEMENT_F16)
-            block.way[i] = (vector)f16_load((const uint16_t *)from + i * F32_LANES);
+            block.way[i] = (vector)f16_load(from + i * sizeof(vector) / 2);
         else if (type == ELEMENT_BF16)
             block.way[i] =
                 i % 2 ? vector_load(from, i / 2) & 0xffff0000 : vector_load(from, i / 2) << 16;
@@ -87,23 +95,21 @@ INLINE vector bf16_round(vector floats)
     return floats + 0x7fff + (floats >> 16 & 1);
 }
 
-INLINE void block_store(enum element_type type, void *to, struct block block)
+INLINE struct block block_pack(enum element_type type, struct block block)
 {
-    FOR_EACH_WAY (i) {
+    UNROLLED_FOR (i, WAYS / 2) {
+        vector first = block.way[2 * i], second = block.way[2 * i + 1];
         if (type == ELEMENT_F16)
-            f16_store((uint16_t *)to + i * F32_LANES, (f32_vector)block.way[i]);
-        else if (type != ELEMENT_BF16)
-            vector_store(to, i, block.way[i]);
-        else if (i % 2)
-            vector_store(to, i / 2,
-                         bf16_round(block.way[i - 1]) >> 16 |
-                             (bf16_round(block.way[i]) & 0xffff0000));
+            block.way[i] = f16_pack((f32_vector)first, (f32_vector)second);
+        else if (type == ELEMENT_BF16)
+            block.way[i] = bf16_round(first) >> 16 | (bf16_round(second) & 0xffff0000);
     }
+    return block;
 }
 
 INLINE struct block block_subtract(enum element_type type, struct block a, struct block b)
 {
-    FOR_EACH_WAY (i)
+    UNROLLED_FOR (i, WAYS)
         a.way[i] = type == ELEMENT_F64 ? (vector)((f64_vector)a.way[i] - (f64_vector)b.way[i])
                                        : (vector)((f32_vector)a.way[i] - (f32_vector)b.way[i]);
     return a;
@@ -111,7 +117,7 @@ INLINE struct block block_subtract(enum element_type type, struct block a, struc
 
 INLINE struct block block_multiply(enum element_type type, struct block a, struct block b)
 {
-    FOR_EACH_WAY (i)
+    UNROLLED_FOR (i, WAYS)
         a.way[i] = type == ELEMENT_F64 ? (vector)((f64_vector)a.way[i] * (f64_vector)b.way[i])
                                        : (vector)((f32_vector)a.way[i] * (f32_vector)b.way[i]);
     return a;
@@ -132,76 +138,91 @@ INLINE struct block block_raise(enum element_type type, struct block base, uint3
     return result;
 }
 
-/*
- * Sets the top bit of each lane whose value is NaN or would be stored as infinite; the other bits
- * mean nothing. Magnitudes compare like their bits, so an addition that carries is the comparison.
- */
-INLINE vector beyond_range(enum element_type type, vector values)
-{
-    if (type == ELEMENT_F64)
-        return (vector)(((u64_vector)values & INT64_MAX) + (UINT64_C(1) << 52));
-    uint32_t limit = type == ELEMENT_F16    ? 0x477ff000 /* 65520 */
-                     : type == ELEMENT_BF16 ? 0x7f7f8000
-                                            : 0x7f800000;
-    return (values & INT32_MAX) + (0x80000000 - limit);
-}
+/* Where the signs and the exponents lie in 64 bits of packed elements. */
+static const struct {
+    uint64_t signs, exponent_ones;
+} bit_fields[] = {
+    [ELEMENT_F16] = {0x8000800080008000, 0x0400040004000400},
+    [ELEMENT_BF16] = {0x8000800080008000, 0x0080008000800080},
+    [ELEMENT_F32] = {0x8000000080000000, 0x0080000000800000},
+    [ELEMENT_F64] = {0x8000000000000000, 0x0010000000000000},
+};
 
-INLINE vector top_bits(enum element_type type, vector bits)
+/*
+ * Sets the sign bit of each packed element that is infinite or NaN; the other bits mean nothing.
+ * Those have the highest exponent, so adding 1 to it carries into the sign.
+ */
+INLINE u64_vector not_finite(enum element_type type, vector packed)
 {
-    return type == ELEMENT_F64 ? (vector)((u64_vector)bits & UINT64_C(1) << 63) : bits & 0x80000000;
+    uint64_t ones = bit_fields[type].exponent_ones, exponents = bit_fields[type].signs - ones;
+    return ((u64_vector)packed & exponents) + ones;
 }
 
 /* An overflow is an infinite result from finite inputs. Most blocks leave at the first test. */
-INLINE size_t block_overflows(enum element_type type, const void *x, const void *y,
-                              struct block result)
+INLINE size_t block_overflows(enum element_type type, const char *x, const char *y,
+                              struct block packed)
 {
-    vector suspects = {0};
-    FOR_EACH_WAY (i)
-        suspects |= beyond_range(type, result.way[i]);
-    if (__builtin_expect(!vector_any(top_bits(type, suspects)), true))
+    u64_vector signs = (u64_vector){0} + bit_fields[type].signs, suspects = {0};
+    UNROLLED_FOR (i, packed_ways(type))
+        suspects |= not_finite(type, packed.way[i]);
+    if (__builtin_expect(!vector_intersects((vector)suspects, (vector)signs), true))
         return 0;
 
-    struct block a = block_load(type, x), b = block_load(type, y);
-    vector counts = {0};
-    FOR_EACH_WAY (i) {
-        vector excused = beyond_range(type, a.way[i]) | beyond_range(type, b.way[i]);
-        counts += top_bits(type, beyond_range(type, result.way[i]) & ~excused) >> 31;
+    /* Each way's findings go to a bit of their own, so that one count covers all. */
+    u64_vector found = {0};
+    UNROLLED_FOR (i, packed_ways(type)) {
+        u64_vector excused =
+            not_finite(type, vector_load(x, i)) | not_finite(type, vector_load(y, i));
+        found |= (not_finite(type, packed.way[i]) & ~excused & signs) >> i;
     }
-    uint32_t count = 0;
-    for (int lane = 0; lane < F32_LANES; lane++)
-        count += counts[lane];
+    size_t count = 0;
+    for (size_t lane = 0; lane < sizeof found / sizeof found[0]; lane++)
+        count += __builtin_popcountll(found[lane]);
     return count;
 }
 
-/* All reading comes before the store, so `out` may be `x` or `y`. */
-INLINE size_t block_compute(enum element_type type, uint32_t power, const void *x, const void *y,
-                            void *out)
+/* Computes the block at the byte `at`. All reading comes first, so `out` may be `x` or `y`. */
+INLINE size_t block_compute(enum element_type type, struct span span, size_t at)
 {
+    const char *x = (const char *)span.x + at, *y = (const char *)span.y + at;
     struct block difference = block_subtract(type, block_load(type, x), block_load(type, y));
-    struct block result = block_raise(type, difference, power);
-    size_t overflows = block_overflows(type, x, y, result);
-    block_store(type, out, result);
+    struct block packed = block_pack(type, block_raise(type, difference, span.power));
+    size_t overflows = block_overflows(type, x, y, packed);
+    UNROLLED_FOR (i, packed_ways(type)) {
+        char *out = (char *)span.out + at + i * sizeof(vector);
+        vector bits = packed.way[i];
+        if (span.streaming)
+            vector_stream(out, bits);
+        else
+            memcpy(out, &bits, sizeof bits);
+    }
+    return overflows;
+}
+
+/* Less than a block is padded to one: the same arithmetic, and no access outside the arrays. */
+INLINE size_t part_compute(enum element_type type, struct span span, size_t at, size_t bytes)
+{
+    if (bytes == 0)
+        return 0;
+    struct block x = {0}, y = {0};
+    memcpy(&x, (const char *)span.x + at, bytes);
+    memcpy(&y, (const char *)span.y + at, bytes);
+    size_t overflows = block_compute(type, (struct span){type, span.power, &x, &y, .out = &x}, 0);
+    memcpy((char *)span.out + at, &x, bytes);
     return overflows;
 }
 
 INLINE size_t span_compute_as(enum element_type type, struct span span)
 {
-    const char *x = span.x, *y = span.y;
-    char *out = span.out;
-    size_t bytes = span.count * element_size(type), step = block_length(type) * element_size(type);
-    size_t overflows = 0, at = 0;
+    size_t bytes = span.count * element_size(type), step = packed_ways(type) * sizeof(vector);
+    /* Streaming stores must be aligned. */
+    size_t head = span.streaming ? size_min(-(uintptr_t)span.out % sizeof(vector), bytes) : 0;
+    size_t overflows = part_compute(type, span, 0, head), at = head;
     for (; at + step <= bytes; at += step)
-        overflows += block_compute(type, span.power, x + at, y + at, out + at);
-
-    /* The remainder is padded to a block: the same arithmetic, and no access past the arrays. */
-    if (at < bytes) {
-        struct block last_x = {0}, last_y = {0};
-        memcpy(&last_x, x + at, bytes - at);
-        memcpy(&last_y, y + at, bytes - at);
-        overflows += block_compute(type, span.power, &last_x, &last_y, &last_x);
-        memcpy(out + at, &last_x, bytes - at);
-    }
-    return overflows;
+        overflows += block_compute(type, span, at);
+    if (span.streaming)
+        vector_fence();
+    return overflows + part_compute(type, span, at, bytes - at);
 }
 
 static size_t span_compute(const struct span *span)
@@ -221,11 +242,9 @@ static size_t span_compute(const struct span *span)
 /* F32_LANES elements of any type but f64, as floats and in their order. */
 INLINE f32_vector floats_load(enum element_type type, const void *from)
 {
-    if (type != ELEMENT_BF16)
-        return type == ELEMENT_F16 ? f16_load(from) : (f32_vector)vector_load(from, 0);
-    uint16_t halves __attribute__((vector_size(VECTOR_BYTES / 2)));
-    memcpy(&halves, from, sizeof halves);
-    return (f32_vector)(__builtin_convertvector(halves, vector) << 16);
+    if (type == ELEMENT_F16)
+        return f16_load(from);
+    return (f32_vector)(type == ELEMENT_BF16 ? halves_load(from) << 16 : vector_load(from, 0));
 }
 
 static void span_widen(enum element_type type, const void *from, double *to, size_t count)

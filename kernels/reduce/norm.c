@@ -1,45 +1,62 @@
 #include "reduce/norm.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "common/clones.h"
+#include "common/compiler.h"
 #include "mpitop.h"
 
 /*
- * Works on the bits of the magnitudes, which order like the magnitudes themselves. As integers they
- * can be masked and compared in vectors with no licence to ignore NaN.
+ * A compiler may not reorder a sum of doubles, so the code keeps many sums side by side. That fills
+ * the vector lanes and the pipeline, and gives the same bits with every instruction set.
  */
-static inline __attribute__((always_inline)) void
-add_values(struct norm_sums *sums, const double *values, const uint8_t *mask, size_t count)
+enum { LANES = 32 };
+
+struct lanes {
+    double squares[LANES];
+    int64_t largest[LANES];
+};
+
+union number {
+    double value;
+    int64_t bits;
+};
+
+/*
+ * The bits of magnitudes order like the magnitudes, with NaN on top. As integers they can be masked
+ * and compared without a branch.
+ */
+INLINE void add_lanes(struct lanes *restrict lanes, double scale, const double *values,
+                      const uint8_t *mask, size_t count)
 {
-    union number {
-        double value;
-        int64_t bits;
-    };
-    double scale = sums->scale, squares = 0;
-    int64_t largest = (union number){sums->largest}.bits;
-#pragma omp simd reduction(+ : squares) reduction(max : largest)
     for (size_t i = 0; i < count; i++) {
         int64_t bits = (union number){values[i]}.bits & INT64_MAX;
         if (mask)
             bits &= -(int64_t)(mask[i] != 0);
         double scaled = (union number){.bits = bits}.value * scale;
-        squares += scaled * scaled;
-        largest = bits > largest ? bits : largest;
+        lanes->squares[i] += scaled * scaled;
+        lanes->largest[i] = bits > lanes->largest[i] ? bits : lanes->largest[i];
     }
-    sums->squares += squares;
-    sums->largest = (union number){.bits = largest}.value;
 }
 
 FOR_EACH_VECTOR_WIDTH
 void norm_add(struct norm_sums *sums, const double *values, const uint8_t *mask, size_t count)
 {
-    /* Two copies of the loop, each of which knows whether there is a mask. */
+    struct lanes lanes = {0};
+    size_t at = 0;
     if (mask)
-        add_values(sums, values, mask, count);
+        for (; at + LANES <= count; at += LANES)
+            add_lanes(&lanes, sums->scale, values + at, mask + at, LANES);
     else
-        add_values(sums, values, NULL, count);
+        for (; at + LANES <= count; at += LANES)
+            add_lanes(&lanes, sums->scale, values + at, NULL, LANES);
+    add_lanes(&lanes, sums->scale, values + at, mask ? mask + at : NULL, count - at);
+
+    union number largest = {sums->largest};
+    for (size_t i = 0; i < LANES; i++) {
+        sums->squares += lanes.squares[i];
+        largest.bits = lanes.largest[i] > largest.bits ? lanes.largest[i] : largest.bits;
+    }
+    sums->largest = largest.value;
 }
 
 static struct norm_sums scan_locally(norm_scan *scan, const void *data, double scale)

@@ -39,12 +39,17 @@ def pivot(rates, cell):
     return list(next(iter(rows.values()))), [[*key, *row.values()] for key, row in rows.items()]
 
 
-def memory(_):
-    rates = measure("memory")
+def show_powers(part, title):
+    rates = measure(part)
     powers, rows = pivot(rates, share)
-    show("Power difference beyond the caches, as a share of the streaming loop (target 95%)",
-         ["type", "threads", *(f"p={power}" for power in powers), "G/s at p=3"],
+    show(title, ["type", "threads", *(f"p={power}" for power in powers), "G/s at p=3"],
          [[*row, giga(rates[row[0], row[1], "3"][0])] for row in rows])
+
+
+def memory(_):
+    show_powers("memory", "Power difference beyond the caches, as a share of the streaming loop "
+                "(target 95%)")
+    show_powers("bypass", "The same, of a loop whose stores bypass the caches too (on x86-64)")
 
 
 def sizes(options):

@@ -6,8 +6,11 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
-#include "common/clones.h"
+#include "common/compiler.h"
 #include "common/memory.h"
 #include "multigrid/multigrid.h"
 #include "multigrid/stencil.h"
@@ -25,6 +28,7 @@ struct stream {
     void *out;
     size_t bytes; /* of each */
     int threads;
+    bool bypass; /* with stores that go around the caches, as the power difference uses */
 };
 
 struct run {
@@ -52,8 +56,7 @@ static void *allocate(size_t bytes)
     return memset(memory, 1, bytes);
 }
 
-static inline __attribute__((always_inline)) void xor_inputs(struct stream stream, int input_count,
-                                                             struct range lines)
+INLINE void xor_inputs(struct stream stream, int input_count, struct range lines)
 {
     for (size_t i = lines.begin; i < lines.end; i++) {
         line sum = {0};
@@ -64,9 +67,27 @@ static inline __attribute__((always_inline)) void xor_inputs(struct stream strea
     }
 }
 
+#ifdef __x86_64__
+__attribute__((target("avx"))) static void xor_bypassing(const struct stream *stream,
+                                                         struct range lines)
+{
+    const __m256i *x = stream->inputs[0], *y = stream->inputs[1];
+    __m256i *out = stream->out;
+    for (size_t i = 2 * lines.begin; i < 2 * lines.end; i++)
+        _mm256_stream_si256(out + i, x[i] ^ y[i]);
+    _mm_sfence();
+}
+#endif
+
 FOR_EACH_VECTOR_WIDTH
 static void xor_lines(const struct stream *stream, struct range lines)
 {
+#ifdef __x86_64__
+    if (stream->bypass && __builtin_cpu_supports("avx")) {
+        xor_bypassing(stream, lines);
+        return;
+    }
+#endif
     if (stream->input_count == 2)
         xor_inputs(*stream, 2, lines);
     else if (stream->input_count == 6)
@@ -140,26 +161,36 @@ static void free_job(struct powerdiff job)
     free(job.out);
 }
 
-static void race_powerdiff(struct powerdiff job, struct powerdiff_plan plan)
+static void race_powerdiff(struct powerdiff job, struct powerdiff_plan plan, bool bypass)
 {
-    struct stream stream = {
-        {job.x, job.y}, 2, job.out, job.count * element_size(job.type), plan.threads};
+    struct stream stream = {{job.x, job.y}, 2,     job.out, job.count * element_size(job.type),
+                            plan.threads,   bypass};
     race((struct task){run_powerdiff, &(struct run){job, plan}}, (struct task){run_stream, &stream},
          job.count);
 }
 
-static void time_memory(void)
+static void time_powers(uint32_t first, uint32_t step, bool bypass)
 {
     for (enum element_type type = 0; type < ELEMENT_TYPES; type++) {
         struct powerdiff job = random_job(type, BEYOND_CACHES / element_size(type));
         for (int threads = 1; threads <= 2; threads++) {
-            for (job.power = 0; job.power <= 8; job.power++) {
+            for (job.power = first; job.power <= 8; job.power += step) {
                 printf("%s\t%d\t%u\t", element_names[type], threads, job.power);
-                race_powerdiff(job, (struct powerdiff_plan){.threads = threads});
+                race_powerdiff(job, (struct powerdiff_plan){.threads = threads}, bypass);
             }
         }
         free_job(job);
     }
+}
+
+static void time_memory(void)
+{
+    time_powers(0, 1, false);
+}
+
+static void time_bypass(void)
+{
+    time_powers(3, 4, true);
 }
 
 static void time_sizes(void)
@@ -169,7 +200,7 @@ static void time_sizes(void)
             struct powerdiff job = random_job(type, count);
             for (job.power = 2; job.power <= 5; job.power += job.power - 1) {
                 printf("%s\t%zu\t%u\t", element_names[type], count, job.power);
-                race_powerdiff(job, (struct powerdiff_plan){0});
+                race_powerdiff(job, (struct powerdiff_plan){0}, false);
             }
             free_job(job);
         }
@@ -183,7 +214,7 @@ static void time_levels(void)
         for (enum level level = LEVEL_PORTABLE; level < LEVELS; level++) {
             if (level_kernels(level)) {
                 printf("%s\t%s\t", element_names[type], level_names[level]);
-                race_powerdiff(job, (struct powerdiff_plan){.level = level});
+                race_powerdiff(job, (struct powerdiff_plan){.level = level}, false);
             }
         }
         free_job(job);
@@ -197,7 +228,8 @@ static void time_tiles(void)
         for (size_t tile = POWERDIFF_SMALLEST_TILE; tile <= 1 << 22; tile *= 4) {
             printf("%s\t%zu\t", schedule == SCHEDULE_STATIC ? "static" : "dynamic", tile);
             race_powerdiff(
-                job, (struct powerdiff_plan){.tile = tile, .threads = 2, .schedule = schedule});
+                job, (struct powerdiff_plan){.tile = tile, .threads = 2, .schedule = schedule},
+                false);
         }
     }
     free_job(job);
@@ -292,8 +324,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"memory", time_memory}, {"sizes", time_sizes}, {"levels", time_levels},
-                 {"tiles", time_tiles},   {"grids", time_grids}, {"files", time_files}};
+    } parts[] = {{"memory", time_memory}, {"bypass", time_bypass}, {"sizes", time_sizes},
+                 {"levels", time_levels}, {"tiles", time_tiles},   {"grids", time_grids},
+                 {"files", time_files}};
     MPI_Init(&argc, &argv);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (argc == 2 && strcmp(argv[1], parts[i].name) == 0)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "common/memory.h"
 #include "powerdiff/powerdiff.h"
 
 enum { MOST_WORKERS = 17, LONGEST = 2200, VALUES = 1 << 16 };
@@ -270,6 +271,36 @@ static void check_short_y(void)
     }
 }
 
+/* Outputs this large are written with streaming stores, here from addresses of every alignment. */
+static void check_streaming(void)
+{
+    enum { BYTES = 17 << 20, PERIOD = 2003 };
+    static struct arena arena;
+    char *x = malloc(BYTES), *y = malloc(BYTES), *expected = malloc(BYTES),
+         *room = malloc(BYTES + MARGIN);
+    CHECK(x && y && expected && room, "no memory");
+    for (enum element_type type = 0; type < ELEMENT_TYPES; type++) {
+        size_t size = element_size(type), count = BYTES / size - 5;
+        arena_fill(&arena, type, 3, LONGEST);
+        memory_repeat(x, BYTES, arena.x, PERIOD * size, 0);
+        memory_repeat(y, BYTES, arena.y, PERIOD * size, 0);
+        memory_repeat(expected, BYTES, arena.expected, PERIOD * size, 0);
+        for (size_t level = 0; level < level_count; level++) {
+            char *out = element_at(type, memset(room, UNTOUCHED, BYTES + MARGIN), 1);
+            struct powerdiff job = {type, 3, x, y, out, count, .y_count = count};
+            powerdiff_run(
+                &job, (struct powerdiff_plan){.tile = 50001, .threads = 2, .level = levels[level]});
+            CHECK(!memcmp(out, expected, count * size) && out[-1] == UNTOUCHED &&
+                      out[count * size] == UNTOUCHED,
+                  "%s, %s", element_names[type], level_names[levels[level]]);
+        }
+    }
+    free(x);
+    free(y);
+    free(expected);
+    free(room);
+}
+
 /* An array that takes little memory however long it is: all of its windows are the same pages. */
 static uint16_t *map_mirrored(size_t window, size_t windows)
 {
@@ -309,7 +340,7 @@ int main(int argc, char **argv)
         {"conversions", check_conversions}, {"values", check_values},
         {"widening", check_widening},       {"ranks", check_ranks},
         {"threads", check_threads},         {"short-y", check_short_y},
-        {"huge", check_above_2_to_31},
+        {"streaming", check_streaming},     {"huge", check_above_2_to_31},
     };
     CHECK(argc > 2 && (stride = strtoul(argv[1], NULL, 10)),
           "usage: check_powerdiff STRIDE CHECK...");
