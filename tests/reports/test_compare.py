@@ -60,7 +60,8 @@ class Scale(Case):
         self.assertEqual(plot[-1].split(), ["ranks", "1", "2", "4", "8"])
 
     def test_weak_scaling(self):
-        done = self.mpitop("scale", "--weak", "-f", "csv", self.simulate(2, 2), self.simulate(8, 2.5))
+        paths = self.simulate(2, 2), self.simulate(8, 2.5)
+        done = self.mpitop("scale", "--weak", "-f", "csv", *paths)
         self.assertRegex(done.stdout.splitlines()[2], r"^8,1,2.500000,.*,3.2,0.8,0.266667,3.2,")
         self.assertIn("simulated", done.stderr)
 

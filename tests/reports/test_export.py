@@ -14,6 +14,17 @@ from reports.readers import HAS_OTF2, read_json, read_otf2, read_protobuf
 
 OUTPUTS = ["out.pftrace", "out.html"] + ["out.otf2"] * HAS_OTF2
 
+# Says of a wide and a narrow frame: charts drawn, whether it overflows, and its background.
+PROBE = """<body onload="
+    const drawn = svg =>
+        svg.clientWidth > 200 && svg.querySelector('rect').getBoundingClientRect().height;
+    const look = ({contentDocument: page}) => [
+        [...page.querySelectorAll('svg')].filter(drawn).length,
+        page.documentElement.scrollWidth > page.documentElement.clientWidth,
+        getComputedStyle(page.body).backgroundColor].join(' ');
+    document.body.textContent = [...document.querySelectorAll('iframe')].map(look).join('; ')">
+    <iframe src="out.html" width="1200"></iframe><iframe src="out.html" width="380"></iframe>"""
+
 
 class Exports(Case):
     def setUp(self):
@@ -30,7 +41,8 @@ class Exports(Case):
         trace = read_protobuf(self.folder / "out.pftrace")
         self.assertEqual(trace.slices, read_json(self.folder / "out.json").slices)
         self.assertRegex(" ".join(trace.notes()), "simulated.*without --trace")
-        self.assertEqual([(call.process, call.end - call.begin) for call in trace.named("MPI_Init")],
+        starts = trace.named("MPI_Init")
+        self.assertEqual([(init.process, init.end - init.begin) for init in starts],
                          [(f"rank {rank} on sim-000", 30_000_000) for rank in range(4)])
         self.assertEqual({call.path for call in trace.named("MPI_Waitall")},
                          {("solve", "smooth", "MPI_Waitall")})
@@ -111,16 +123,7 @@ class Exports(Case):
     @unittest.skipUnless(shutil.which("chromium") and not SANITIZER, "there is no Chromium to use")
     def test_chromium_lays_the_page_out_at_any_width(self):
         self.mpitop("export", self.path, "-o", "out.html")
-        (self.folder / "probe.html").write_text("""<body onload="
-            const look = frame => {
-                const page = frame.contentDocument, root = page.documentElement;
-                const drawn = [...page.querySelectorAll('svg')].filter(svg =>
-                    svg.clientWidth > 200 && svg.querySelector('rect').getBoundingClientRect().height);
-                return [drawn.length, root.scrollWidth > root.clientWidth,
-                        getComputedStyle(page.body).backgroundColor].join(' ');
-            };
-            document.body.textContent = [...document.querySelectorAll('iframe')].map(look).join('; ')">
-            <iframe src="out.html" width="1200"></iframe><iframe src="out.html" width="380"></iframe>""")
+        (self.folder / "probe.html").write_text(PROBE)
         shown = self.run_command(
             "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
             "--disable-background-networking", "--disable-component-update", "--disable-sync",

@@ -112,7 +112,8 @@ class Recordings(Case):
             os.close(writing)
             self.assertEqual(done.stderr, "")
         with open("/dev/full", "w") as full:
-            self.assertIn("No space", self.mpitop("report", self.path, stdout=full, status=1).stderr)
+            done = self.mpitop("report", self.path, stdout=full, status=1)
+        self.assertIn("No space", done.stderr)
 
     def test_a_locale_with_decimal_commas_changes_nothing(self):
         if subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE"],
@@ -129,9 +130,8 @@ class StatisticsFiles(Case):
     def test_tsv_gives_back_every_value_also_from_a_pipe(self):
         expected = CLASSIC.read_text().replace("\f", "")
         self.assertEqual(self.mpitop("report", CLASSIC, "--format", "tsv").stdout, expected)
-        piped = self.run_command("sh", "-c", '"$0" report "$1" -f csv | "$0" report /dev/stdin -f tsv',
-                                 MPITOP, CLASSIC)
-        self.assertEqual(piped.stdout, expected)
+        pipeline = '"$0" report "$1" -f csv | "$0" report /dev/stdin -f tsv'
+        self.assertEqual(self.run_command("sh", "-c", pipeline, MPITOP, CLASSIC).stdout, expected)
 
     def test_time_bins_are_drawn_and_the_rest_is_tabulated(self):
         lines = self.mpitop("report", CLASSIC, env={"LC_ALL": "C"}).stdout.splitlines()

@@ -208,7 +208,7 @@ static void add_node(struct grid *grid, const struct digest *digest,
                      const struct digest_entry *entry)
 {
     const struct catalog *catalog = digest->catalog;
-    bool known = entry->key < arrlen(catalog->nodes);
+    bool known = (size_t)entry->key < arrlenu(catalog->nodes);
     add_label(grid, digest, DIMENSION_NODE, entry->key);
     add_label(grid, digest, DIMENSION_HOST, entry->key);
     grid_add(grid, words_integer(known ? arrlen(catalog->nodes[entry->key].processes) : 0).text);

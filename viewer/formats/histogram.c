@@ -32,6 +32,8 @@ static const char *glyph(double share, int line)
 void histogram_write(FILE *out, const struct histogram *histogram)
 {
     size_t count = histogram->count;
+    if (!count)
+        return;
     size_t columns = count > MOST_COLUMNS ? MOST_COLUMNS : MOST_COLUMNS / count * count;
     for (int line = HISTOGRAM_HEIGHT - 1; line >= 0; line--) {
         const char *label = line == HISTOGRAM_HEIGHT - 1 ? histogram->top_label : line ? "" : "0";

@@ -109,6 +109,7 @@ static json_t *describe_run(const struct report *report)
         {"complete", json_boolean(catalog_complete(catalog))},
         {"exit_status", job->ended ? json_integer(job->status) : json_null()},
         {"lost_samples", json_integer(catalog_lost_samples(catalog))},
+        {"clock_error", json_of_time((double)run_clock_error(catalog))},
         {"live", json_boolean(recording_live(report->recording))},
         {"trace", json_boolean(job->flags & WIRE_JOB_TRACE)},
         {"simulated", json_boolean(job->flags & WIRE_JOB_SIMULATED)},

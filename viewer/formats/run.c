@@ -12,6 +12,14 @@ int64_t run_elapsed(const struct recording *recording)
     return recording_end(recording) - recording_catalog(recording)->origin;
 }
 
+int64_t run_clock_error(const struct catalog *catalog)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < arrlenu(catalog->processes); i++)
+        most = MAX(most, catalog->processes[i].record.clock_error);
+    return most;
+}
+
 bool run_succeeded(const struct catalog *catalog)
 {
     return catalog_complete(catalog) && catalog->job.status == 0;
@@ -113,6 +121,31 @@ static void add_notes(const struct catalog *catalog, char ***caveats)
     shfree(counts);
 }
 
+static bool summaries_suffice(void *context, int64_t begin, int64_t end)
+{
+    (void)context, (void)begin, (void)end;
+    return true;
+}
+
+static bool find_untraced(void *context, const struct wire_batch *batch)
+{
+    bool *found = context;
+    for (size_t i = 0; i < arrlenu(batch->samples); i++)
+        *found |= !(batch->samples[i].flags & WIRE_SAMPLE_TRACED);
+    return !*found;
+}
+
+static bool trace_has_holes(struct recording *recording)
+{
+    bool found = false;
+    if (recording_catalog(recording)->job.flags & WIRE_JOB_TRACE)
+        recording_walk(recording, &(struct recording_walk){.to = INT64_MAX,
+                                                           .totals_suffice = summaries_suffice,
+                                                           .visit = find_untraced,
+                                                           .context = &found});
+    return found;
+}
+
 char **run_caveats(struct recording *recording)
 {
     const struct catalog *catalog = recording_catalog(recording);
@@ -125,6 +158,12 @@ char **run_caveats(struct recording *recording)
     if (recording_live(recording))
         arrput(caveats, text_format("The job is still being recorded; this is the run so far."));
     add_notes(catalog, &caveats);
+    if (trace_has_holes(recording))
+        arrput(caveats, text_format("The trace could not keep up everywhere: marked stretches have "
+                                    "exact totals, but not every call."));
+    if (run_clock_error(catalog) > WIRE_MILLISECOND)
+        arrput(caveats, text_format("Times on different hosts may be off by up to %s.",
+                                    words_time((double)run_clock_error(catalog)).text));
     int64_t lost = catalog_lost_samples(catalog);
     if (lost)
         arrput(caveats, text_format("%s sample%s merged into later ones: totals hold, but the "

@@ -7,6 +7,9 @@
 /* From the first entry into MPI_Init to the end of the last sample. */
 int64_t run_elapsed(const struct recording *recording);
 
+/* The most that the times of a rank may be off the collector's clock. */
+int64_t run_clock_error(const struct catalog *catalog);
+
 /* Whether every rank finalized, the recording was closed and the job exited with 0. */
 bool run_succeeded(const struct catalog *catalog);
 
