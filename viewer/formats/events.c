@@ -37,6 +37,7 @@ struct stream {
     const struct progress *progress;
     int64_t end;
     bool ended;
+    bool traced; /* the current sample */
 
     struct {
         uint64_t key;
@@ -113,7 +114,13 @@ static void move_to(struct stream *stream, struct thread *thread, uint32_t regio
     thread->region = region;
 }
 
-/* Passes time that has no spans, of which only the region around all of it is known. */
+/* A trace has a span at each change of region. Otherwise only the region around it all is known. */
+static uint32_t region_in_gaps(const struct stream *stream, const struct thread *thread)
+{
+    return stream->traced ? thread->region : thread->floor;
+}
+
+/* Passes time that has no spans. */
 static void skip_to(struct stream *stream, struct thread *thread, int64_t time, uint32_t region)
 {
     if (time > thread->time) {
@@ -151,11 +158,8 @@ static void take_span(struct stream *stream, struct thread *thread, const struct
                       const struct wire_span *span)
 {
     const struct wire_key *key = &batch->cells[span->cell].key;
-    bool counted = span->flags & WIRE_SPAN_COUNTED;
-    skip_to(stream, thread, span->begin, thread->floor);
+    skip_to(stream, thread, span->begin, region_in_gaps(stream, thread));
     if (!wire_in_mpi(key->kind)) {
-        if (counted && key->region != WIRE_NONE)
-            move_to(stream, thread, parent_of(stream, key->region));
         move_to(stream, thread, key->region);
     } else if (!thread->calling || !span->earlier || thread->call.key.type != key->type) {
         move_to(stream, thread, key->region);
@@ -164,7 +168,7 @@ static void take_span(struct stream *stream, struct thread *thread, const struct
     thread->time = MAX(thread->time, span->begin + span->duration);
     if (thread->calling)
         extend_call(&thread->call, batch, span, thread->time);
-    if (counted)
+    if (span->flags & WIRE_SPAN_COUNTED)
         end_call(stream, thread);
 }
 
@@ -189,6 +193,7 @@ static void find_floors(struct stream *stream, const struct wire_batch *batch,
 static void take_threads(struct stream *stream, const struct wire_batch *batch,
                          const struct wire_sample *sample)
 {
+    stream->traced = sample->flags & WIRE_SAMPLE_TRACED;
     find_floors(stream, batch, sample);
     struct thread *thread = NULL;
     for (uint32_t i = 0; i < sample->spans.count && !stream->ended; i++) {
@@ -201,7 +206,7 @@ static void take_threads(struct stream *stream, const struct wire_batch *batch,
     while (arrlen(stream->sampled)) {
         thread = arrpop(stream->sampled);
         thread->sampled = false;
-        skip_to(stream, thread, sample->end, thread->floor);
+        skip_to(stream, thread, sample->end, region_in_gaps(stream, thread));
     }
 }
 

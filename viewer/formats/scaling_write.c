@@ -58,6 +58,8 @@ static void paint(struct canvas *canvas)
         canvas->top = fmax(canvas->top, height);
         canvas->bottom = fmin(canvas->bottom, height);
     }
+    if (scaling->weak)
+        canvas->top = ceil(canvas->top * 5 - 0.01) / 5;
     for (int column = 0; column < PLOT_WIDTH; column++) {
         double growth = pow(canvas->last / canvas->first, column / (PLOT_WIDTH - 1.0));
         double ranks = canvas->first * growth;
