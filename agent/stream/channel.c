@@ -9,14 +9,19 @@ enum {
     MAX_QUEUED_TRACE_BYTES = 64 << 20,
     PATIENCE = 20, /* intervals without an answer before a reconnect */
     HURRIED_PATIENCE = 5,
-    ANSWER_EVERY = 4, /* messages, in a large job: answers are a third of its collector's work */
+    MOST_DOUBLINGS = 2, /* of that patience */
+    LARGE_JOB = 128,    /* ranks */
+    ANSWER_EVERY = 4,   /* messages, in a large job: answers are a third of its collector's work */
 };
 
-#define DRAIN_STEP (20 * WIRE_MILLISECOND)
+#define SHORTEST_INTERVAL (100 * WIRE_MILLISECOND)
+#define NUDGE             (2 * WIRE_SECOND)
+#define HURRIED_NUDGE     (400 * WIRE_MILLISECOND)
+#define DRAIN_STEP        (5 * WIRE_MILLISECOND)
 
 static bool in_large_job(const struct channel *channel)
 {
-    return channel->interval > CHANNEL_SHORTEST_INTERVAL;
+    return channel->interval > SHORTEST_INTERVAL;
 }
 
 static bool needs_answer(const struct channel *channel, enum wire_message_kind kind)
@@ -44,22 +49,31 @@ static void transmit(struct channel *channel, enum wire_message_kind kind, const
         channel->quiet_since = message->sent;
 }
 
-static void widen(struct channel *channel, int64_t now)
+/* A large job is slow to connect, and should not pile up fine samples meanwhile. */
+int64_t channel_first_interval(int32_t ranks)
 {
-    int64_t head_start = link_widen(&channel->link);
-    channel->widen_at = head_start < 0 ? 0 : now + head_start;
+    return SHORTEST_INTERVAL * (ranks > LARGE_JOB ? 8 : 1);
+}
+
+static void call_out(struct channel *channel)
+{
+    int64_t head_start = link_head_start(&channel->link);
+    if (!channel->widen_at && head_start >= 0)
+        channel->widen_at = host_now() + head_start;
     transmit(channel, WIRE_PROBE, NULL);
 }
 
-void channel_open(struct channel *channel, void *context, const struct wire_contact *contact,
-                  uint64_t clock, uint64_t world, int64_t interval)
+void channel_open(struct channel *channel, const struct channel_setup *setup)
 {
     *channel = (struct channel){
-        .envelope = {.sender = host_random(), .clock = clock, .world = world},
-        .interval = interval,
+        .envelope = {.sender = host_random(), .clock = setup->clock, .world = setup->world},
+        .interval = channel_first_interval(setup->ranks),
+        .silences = MOST_DOUBLINGS,
     };
-    link_open(&channel->link, context, contact);
-    widen(channel, host_now());
+    link_open(&channel->link, setup->context, setup->contact,
+              setup->ranks > setup->contact->relay_above,
+              host_hash_number(setup->clock, setup->world));
+    call_out(channel);
 }
 
 static void forget(struct channel *channel, size_t count)
@@ -128,30 +142,57 @@ static void take_ack(struct channel *channel, const struct wire_ack *ack)
 /* The collector of a large job may be slow from all the connecting. */
 static int64_t patience(const struct channel *channel)
 {
-    int doublings = in_large_job(channel) ? MIN(channel->silences, 2) : 0;
+    int doublings = in_large_job(channel) ? MIN(channel->silences, MOST_DOUBLINGS) : 0;
     return channel->interval * (channel->hurried ? HURRIED_PATIENCE : PATIENCE) << doublings;
 }
 
-static void reconnect(struct channel *channel)
+static void start_over(struct channel *channel)
 {
-    link_reset(&channel->link);
     channel->silences++;
     channel->ready = false;
     channel->sent = 0;
     channel->quiet_since = 0;
-    transmit(channel, WIRE_PROBE, NULL);
+    call_out(channel);
+}
+
+/* The relay may have ended. If another rank has taken its place, a probe shows what was lost. */
+static void nudge_relay(struct channel *channel, int64_t now)
+{
+    int64_t after = channel->hurried ? HURRIED_NUDGE : NUDGE;
+    if (now - MAX(channel->quiet_since, channel->nudged) < after)
+        return;
+    channel->nudged = now;
+    if (link_take_over(&channel->link)) {
+        channel->widen_at = 0;
+        start_over(channel);
+    } else {
+        transmit(channel, WIRE_PROBE, NULL);
+    }
+}
+
+static void mend(struct channel *channel)
+{
+    int64_t now = host_now();
+    if (now - channel->quiet_since > patience(channel)) {
+        link_reset(&channel->link);
+        start_over(channel);
+    } else if (link_relayed(&channel->link)) {
+        nudge_relay(channel, now);
+    }
+    while (channel->widen_at &&
+           (now >= channel->widen_at || (channel->hurried && !link_relayed(&channel->link)))) {
+        link_widen(&channel->link);
+        channel->widen_at = 0;
+        call_out(channel);
+    }
 }
 
 void channel_advance(struct channel *channel)
 {
     for (struct wire_ack ack; link_receive(&channel->link, &ack);)
         take_ack(channel, &ack);
-
-    int64_t now = host_now();
-    if (channel->quiet_since && now - channel->quiet_since > patience(channel))
-        reconnect(channel);
-    while (channel->widen_at && (channel->hurried || now >= channel->widen_at))
-        widen(channel, now);
+    if (channel_busy(channel))
+        mend(channel);
 
     while (channel->ready && channel->sent < arrlenu(channel->queue)) {
         const struct channel_part *part = &channel->queue[channel->sent++];
@@ -164,14 +205,16 @@ bool channel_busy(const struct channel *channel)
     return channel->quiet_since != 0;
 }
 
-bool channel_drain(struct channel *channel, int64_t deadline)
+void channel_drain(struct channel *channel, int64_t deadline)
 {
     channel->hurried = true;
     for (;;) {
         channel_advance(channel);
+        bool delivered = arrlenu(channel->queue) == 0;
         int64_t left = deadline - host_now();
-        if (arrlenu(channel->queue) == 0 || left <= 0 || !channel->link.routes)
-            return arrlenu(channel->queue) == 0;
+        if (left <= 0 || !channel->link.routes ||
+            (delivered && !relay_clients(&channel->link.relay)))
+            return;
         link_wait(&channel->link, MIN(left, DRAIN_STEP));
     }
 }

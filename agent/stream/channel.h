@@ -7,7 +7,8 @@
 
 #include "stream/link.h"
 
-#define CHANNEL_SHORTEST_INTERVAL (100 * WIRE_MILLISECOND)
+/* The time between harvests until the collector has set one. */
+int64_t channel_first_interval(int32_t ranks);
 
 struct channel_part {
     uint8_t *bytes;
@@ -30,13 +31,19 @@ struct channel {
     int silences;        /* reconnects since the last answer */
     int64_t quiet_since; /* when an answer became overdue, or 0 if none is owed */
     int64_t rewound;     /* when the queue was last sent anew */
+    int64_t nudged;      /* when a silent relay was last looked into */
     int64_t widen_at;    /* when to try another route, or 0 */
     uint8_t *scratch;
 };
 
-/* Keeps `contact`. See wire_message for `clock` and `world`. The collector changes `interval`. */
-void channel_open(struct channel *channel, void *context, const struct wire_contact *contact,
-                  uint64_t clock, uint64_t world, int64_t interval);
+struct channel_setup {
+    void *context;
+    const struct wire_contact *contact; /* is kept */
+    uint64_t clock, world;              /* as in a wire_message */
+    int32_t ranks;                      /* in that world, or -1 */
+};
+
+void channel_open(struct channel *channel, const struct channel_setup *setup);
 void channel_close(struct channel *channel);
 
 /* Whether to hold back further reports. channel_send() takes them all the same. */
@@ -49,8 +56,8 @@ void channel_advance(struct channel *channel);
 /* Whether an answer is owed, so that channel_advance() has something to wait for. */
 bool channel_busy(const struct channel *channel);
 
-/* Works until the collector has everything, or until `deadline`. Returns whether it has. */
-bool channel_drain(struct channel *channel, int64_t deadline);
+/* Works until the collector has everything, also from ranks that we relay, or until `deadline`. */
+void channel_drain(struct channel *channel, int64_t deadline);
 
 /* The first time after `now` at which all agents harvest. */
 int64_t channel_next_harvest(const struct channel *channel, int64_t now);

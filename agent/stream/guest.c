@@ -20,8 +20,8 @@
 
 enum {
     ZEROMQ_THREADS = 2,
-    ZEROMQ_DESCRIPTORS = 8 + 2 * WIRE_MAX_ADDRESSES,
-    CLOSE_UNSHARED = 2, /* CLOSE_RANGE_UNSHARE, which older headers lack */
+    ZEROMQ_DESCRIPTORS = 8, /* for a context */
+    CLOSE_UNSHARED = 2,     /* CLOSE_RANGE_UNSHARE, which older headers lack */
 };
 
 static struct {
@@ -30,7 +30,7 @@ static struct {
     bool wanted;
 
     void (*work)(struct channel *channel);
-    int64_t interval;
+    int32_t ranks;
     struct world world;
     struct channel channel;
 
@@ -91,11 +91,9 @@ static void leave_descriptor_table(void)
         closedir(listing);
 }
 
-static bool descriptors_available(void)
+static bool descriptors_available(int wanted)
 {
-    int spare[ZEROMQ_DESCRIPTORS];
-    int wanted = 8 + 2 * (int)(guest.contact.address_count ? guest.contact.address_count : 1);
-    int count = 0;
+    int spare[4 * ZEROMQ_DESCRIPTORS + 2 * WIRE_MAX_ADDRESSES], count = 0;
     while (count < wanted && (spare[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
         count++;
     for (int i = 0; i < count; i++)
@@ -112,6 +110,15 @@ static void *try_threads(void *count)
     return count;
 }
 
+static bool room_for_zeromq(void)
+{
+    bool relay = guest.ranks > guest.contact.relay_above;
+    int sockets = (int)MAX(guest.contact.address_count, 1);
+    uintptr_t threads = ZEROMQ_THREADS + (relay ? RELAY_THREADS : 0);
+    return descriptors_available((relay ? 4 : 1) * ZEROMQ_DESCRIPTORS + 2 * sockets) &&
+           !try_threads((void *)threads);
+}
+
 /* Not pthread_exit(), which needs memory to unwind and aborts without it. */
 static void give_up(void)
 {
@@ -125,8 +132,9 @@ static void work_and_deliver(void *context)
     jmp_buf exhausted;
     escape = &exhausted;
     if (setjmp(exhausted) == 0) {
-        channel_open(&guest.channel, context, &guest.contact, host_clock_identity(),
-                     world_identity(&guest.world), guest.interval);
+        struct channel_setup setup = {context, &guest.contact, host_clock_identity(),
+                                      world_identity(&guest.world), guest.ranks};
+        channel_open(&guest.channel, &setup);
         guest.work(&guest.channel);
         flag_wait(&guest.stopping, host_now() + STOP_TIME);
         channel_drain(&guest.channel, atomic_load(&guest.stop_time) + DELIVERY_TIME);
@@ -138,9 +146,7 @@ static void *run(void *unused)
 {
     pthread_setname_np(pthread_self(), "mpitop");
     leave_descriptor_table();
-    void *context = NULL;
-    if (descriptors_available() && !try_threads((void *)ZEROMQ_THREADS))
-        context = zmq_ctx_new();
+    void *context = room_for_zeromq() ? zmq_ctx_new() : NULL;
     if (context)
         work_and_deliver(context);
     flag_raise(&guest.done);
@@ -151,13 +157,13 @@ static void *run(void *unused)
     return unused;
 }
 
-void guest_start(void (*work)(struct channel *channel), int64_t interval)
+void guest_start(void (*work)(struct channel *channel), int32_t ranks)
 {
     int nobody = 0;
     if (!guest_contact() || !atomic_compare_exchange_strong(&guest.owner, &nobody, getpid()))
         return;
     guest.work = work;
-    guest.interval = interval;
+    guest.ranks = ranks;
     guest.world = world_from_environment();
     array_on_exhaustion(give_up);
 

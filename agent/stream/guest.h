@@ -11,7 +11,7 @@
 const struct wire_contact *guest_contact(void);
 
 /* Runs `work` on the thread, once, and then delivers what it has queued. Returns at once. */
-void guest_start(void (*work)(struct channel *channel), int64_t interval);
+void guest_start(void (*work)(struct channel *channel), int32_t ranks);
 
 /* Asks the work to return, and waits for the delivery, but less than 2 s. */
 void guest_stop(void);

@@ -1,44 +1,16 @@
 #include "stream/link.h"
 
+#include "stream/sockets.h"
 #include "wire/array.h"
 
 #include <string.h>
 #include <zmq.h>
 
-#define NEAR_HEAD_START (2 * WIRE_SECOND)
-#define FAR_HEAD_START  (200 * WIRE_MILLISECOND)
+#define RELAY_HEAD_START (20 * WIRE_SECOND)
+#define NEAR_HEAD_START  (2 * WIRE_SECOND)
+#define FAR_HEAD_START   (200 * WIRE_MILLISECOND)
 
 enum { MAX_ACK = 128 };
-
-static bool set_number(void *socket, int option, int value)
-{
-    return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
-}
-
-static bool set_keys(void *socket, const struct wire_contact *contact)
-{
-    return zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, contact->server_key, WIRE_KEY_TEXT) == 0 &&
-           zmq_setsockopt(socket, ZMQ_CURVE_PUBLICKEY, contact->public_key, WIRE_KEY_TEXT) == 0 &&
-           zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, contact->secret_key, WIRE_KEY_TEXT) == 0;
-}
-
-static void *connect_to(const struct link *link, const char *endpoint)
-{
-    void *socket = zmq_socket(link->context, ZMQ_DEALER);
-    if (!socket)
-        return NULL;
-    /* The size limit covers the handshake, whose messages are larger than an acknowledgement. */
-    int64_t largest = 1024;
-    bool tcp = strncmp(endpoint, "tcp:", 4) == 0;
-    if (set_number(socket, ZMQ_LINGER, 0) && set_number(socket, ZMQ_RECONNECT_IVL_MAX, 1000) &&
-        set_number(socket, ZMQ_HANDSHAKE_IVL, 0) &&
-        set_number(socket, ZMQ_IPV6, strchr(endpoint, '[') != NULL) &&
-        zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
-        (!tcp || set_keys(socket, link->contact)) && zmq_connect(socket, endpoint) == 0)
-        return socket;
-    zmq_close(socket);
-    return NULL;
-}
 
 static void close_sockets(struct link *link, const void *spared)
 {
@@ -48,36 +20,72 @@ static void close_sockets(struct link *link, const void *spared)
     arrclear(link->sockets);
 }
 
-void link_open(struct link *link, void *context, const struct wire_contact *contact)
+void link_open(struct link *link, void *context, const struct wire_contact *contact, bool relayed,
+               uint64_t group)
 {
-    *link = (struct link){.context = context, .contact = contact, .routes = route_find(contact)};
+    *link = (struct link){.context = context, .contact = contact};
+    relay_open(&link->relay, contact, group);
+    link->routes = route_find(contact);
+    if (relayed && link->routes && strncmp(link->routes[0].endpoint, "tcp:", 4) == 0 &&
+        !relay_claim(&link->relay)) {
+        struct route relay = {.near = true};
+        memcpy(relay.endpoint, link->relay.endpoint, sizeof link->relay.endpoint);
+        arrins(link->routes, 0, relay);
+    }
+    link_widen(link);
 }
 
 void link_close(struct link *link)
 {
+    if (link->contact)
+        relay_close(&link->relay);
     close_sockets(link, NULL);
     arrfree(link->sockets);
     arrfree(link->routes);
 }
 
-int64_t link_widen(struct link *link)
+void link_widen(struct link *link)
 {
     size_t next = arrlenu(link->sockets);
     if (next == arrlenu(link->routes))
-        return -1;
+        return;
     arrput(link->sockets, NULL); /* first, so that running out of memory leaks no socket */
-    link->sockets[next] = connect_to(link, link->routes[next].endpoint);
-    if (next + 1 == arrlenu(link->routes))
+    link->sockets[next] =
+        sockets_connect(link->context, link->contact, link->routes[next].endpoint);
+}
+
+int64_t link_head_start(const struct link *link)
+{
+    size_t open = arrlenu(link->sockets);
+    if (open == arrlenu(link->routes))
         return -1;
-    return link->routes[next].near ? NEAR_HEAD_START : FAR_HEAD_START;
+    if (link_relayed(link))
+        return RELAY_HEAD_START;
+    return link->routes[open - 1].near ? NEAR_HEAD_START : FAR_HEAD_START;
 }
 
 void link_reset(struct link *link)
 {
     size_t count = arrlenu(link->sockets);
+    relay_pause(&link->relay);
     close_sockets(link, NULL);
     while (count--)
         link_widen(link);
+}
+
+bool link_relayed(const struct link *link)
+{
+    return arrlenu(link->sockets) == 1 &&
+           strcmp(link->routes[0].endpoint, link->relay.endpoint) == 0;
+}
+
+bool link_take_over(struct link *link)
+{
+    if (!relay_claim(&link->relay))
+        return false;
+    arrdel(link->routes, 0);
+    link_reset(link);
+    return true;
 }
 
 void link_send(struct link *link, const uint8_t *bytes, size_t size)
@@ -92,8 +100,9 @@ static void keep_only(struct link *link, size_t index)
     void *socket = link->sockets[index];
     close_sockets(link, socket);
     arrput(link->sockets, socket);
-    link->routes[0] = link->routes[index];
-    arrsetlen(link->routes, 1);
+    struct route route = link->routes[index];
+    link->routes[index] = link->routes[0];
+    link->routes[0] = route;
 }
 
 bool link_receive(struct link *link, struct wire_ack *ack)
@@ -103,8 +112,9 @@ bool link_receive(struct link *link, struct wire_ack *ack)
         int size = link->sockets[i] ? zmq_recv(link->sockets[i], bytes, MAX_ACK, ZMQ_DONTWAIT) : -1;
         if (size < 0 || size > MAX_ACK || !wire_ack_decode(wire_reader_of(bytes, size), ack))
             continue;
-        if (arrlenu(link->routes) > 1)
-            keep_only(link, i);
+        keep_only(link, i);
+        relay_start(&link->relay, link->contact, link->routes[0].endpoint);
+        relay_clients(&link->relay);
         return true;
     }
     return false;
@@ -112,7 +122,7 @@ bool link_receive(struct link *link, struct wire_ack *ack)
 
 void link_wait(struct link *link, int64_t timeout)
 {
-    zmq_pollitem_t items[WIRE_MAX_ADDRESSES];
+    zmq_pollitem_t items[WIRE_MAX_ADDRESSES + 1];
     int count = 0;
     for (size_t i = 0; i < arrlenu(link->sockets); i++)
         if (link->sockets[i])

@@ -9,9 +9,6 @@
 #define ANSWER_WAIT         (5 * WIRE_MILLISECOND)
 #define OVERDUE_ANSWER_WAIT (50 * WIRE_MILLISECOND)
 
-/* A large job is slow to connect, and should not pile up fine samples meanwhile. */
-enum { LARGE_JOB = 128, LARGE_JOB_SLOWDOWN = 8 };
-
 /* Static, so that running out of memory can abandon the thread at any point. */
 static struct {
     struct wire_report report;
@@ -90,10 +87,9 @@ void stream_start(void)
     static bool started;
     if (!stream_wanted() || __atomic_exchange_n(&started, true, __ATOMIC_RELAXED))
         return;
-    int64_t interval =
-        CHANNEL_SHORTEST_INTERVAL * (harvest_ranks() > LARGE_JOB ? LARGE_JOB_SLOWDOWN : 1);
-    harvest_start(stream_traced(), interval);
-    guest_start(send_until_stopped, interval);
+    int32_t ranks = harvest_ranks();
+    harvest_start(stream_traced(), channel_first_interval(ranks));
+    guest_start(send_until_stopped, ranks);
 }
 
 void stream_stop(void)

@@ -24,6 +24,6 @@ static void send_reason(struct channel *channel)
 void mpitop_unwatched(const char *why)
 {
     snprintf(reason, sizeof reason, "%s", why);
-    guest_start(send_reason, CHANNEL_SHORTEST_INTERVAL);
+    guest_start(send_reason, -1);
     guest_stop();
 }

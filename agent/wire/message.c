@@ -35,6 +35,7 @@ void wire_contact_encode(char text[WIRE_CONTACT_TEXT], const struct wire_contact
     wire_put(&bytes, PROTOCOL);
     wire_put(&bytes, contact->network);
     wire_put(&bytes, contact->trace);
+    wire_put(&bytes, (uint32_t)contact->relay_above);
     wire_put_text(&bytes, contact->socket);
     wire_put_text(&bytes, contact->server_key);
     wire_put_text(&bytes, contact->public_key);
@@ -67,6 +68,7 @@ bool wire_contact_decode(const char *text, struct wire_contact *contact)
         return false;
     contact->network = wire_get(&reader);
     contact->trace = get_up_to(&reader, 1);
+    contact->relay_above = (int32_t)get_up_to(&reader, INT32_MAX);
     get_text(&reader, contact->socket, sizeof contact->socket);
     get_text(&reader, contact->server_key, sizeof contact->server_key);
     get_text(&reader, contact->public_key, sizeof contact->public_key);

@@ -28,6 +28,7 @@ struct wire_contact {
     char socket[108]; /* the path of the ipc socket */
     uint64_t network; /* the collector's host_network_identity() */
     bool trace;
+    int32_t relay_above; /* ranks in a world, past which those of a host share a connection */
     uint16_t port;
     size_t address_count;
     char addresses[WIRE_MAX_ADDRESSES][INET6_ADDRSTRLEN];

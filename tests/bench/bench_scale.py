@@ -1,7 +1,9 @@
 """
 What the collector costs under a simulated job that reports in real time, over TCP with CURVE on
-loopback: ./dev bench scale [RANKS [SECONDS]]. The ranks share the machine with the collector.
+loopback. The ranks share the machine with the collector.
 """
+import argparse
+import contextlib
 import json
 import os
 import re
@@ -31,28 +33,32 @@ def report(path, *words):
                                      capture_output=True, check=True).stdout)
 
 
-def watch(path, ranks, seconds):
-    """Measures the collector from when all ranks have reported until shortly before they end."""
+def watch(job, path, seconds):
+    """The collector's costs until the first ranks report, and from then to the end."""
     collector = wait_for(lambda: records(path), "the recording")["collector"]
     size = path.stat().st_size
-    wait_for(lambda: path.stat().st_size > size + 20 * ranks, "the ranks to connect", 120)
-    connecting, start, size = cpu_seconds(collector), time.monotonic(), path.stat().st_size
-    time.sleep(seconds - 4)
-    elapsed = time.monotonic() - start
-    return dict(connecting=connecting, cores=(cpu_seconds(collector) - connecting) / elapsed,
-                memory=peak_megabytes(collector), rate=(path.stat().st_size - size) / elapsed)
+    connecting = cpu = memory = 0
+    while job.poll() is None:
+        if path.stat().st_size == size:
+            connecting = cpu
+        with contextlib.suppress(OSError, TypeError):  # it may end at any moment
+            cpu, memory = max(cpu, cpu_seconds(collector)), peak_megabytes(collector)
+        time.sleep(0.05)
+    return dict(connecting=connecting, cores=(cpu - connecting) / seconds, memory=memory,
+                rate=path.stat().st_size / seconds)
 
 
-def main(ranks=4096, seconds=20):
+def measure(ranks, seconds, relayed):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "load.mpitop"
         job = subprocess.Popen(
             [MPITOP, "record", "-o", path, "--interface", "127.0.0.1", "--",
              BUILD / "tests" / "simulate-ranks", str(ranks), str(RANKS_A_NODE), str(seconds)],
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-            env=dict(os.environ, XDG_STATE_HOME=folder))
+            env=dict(os.environ, XDG_STATE_HOME=folder,
+                     MPITOP_RELAY_ABOVE="0" if relayed else str(ranks)))
         try:
-            cost = watch(path, ranks, seconds)
+            cost = watch(job, path, seconds)
             sent = json.loads(job.communicate(timeout=120)[0])
         finally:
             job.terminate()
@@ -63,16 +69,29 @@ def main(ranks=4096, seconds=20):
         found = records(path)
 
     print(f"{run['ranks']} simulated ranks on {run['nodes']} nodes for {seconds} s, "
-          f"a sample every {found['interval'] / 1e6:.0f} ms")
+          f"a sample every {found['interval'] / 1e6:.0f} ms, "
+          f"{'a relay for each node' if relayed else 'a connection for each rank'}")
     print(f"  connecting  {sent['connecting']:.1f} s, of which {cost['connecting']:.1f} s of the "
           f"collector's cpu ({cost['connecting'] / ranks * 1e3:.2f} ms a rank)")
     print(f"  collector   {cost['cores']:.3f} cores ({cost['cores'] / ranks * 1e6:.0f} us a second "
           f"a rank), {cost['memory']:.0f} MB ({cost['memory'] / ranks * 1e3:.0f} kB a rank)")
     print(f"  recording   {cost['rate'] / ranks:.0f} bytes a second a rank")
     print(f"  calls       {calls} recorded of {sent['calls']} sent; "
-          f"{sum(note['gap'] for note in found['notes'])} gaps")
-    return 0 if calls == sent["calls"] and run["complete"] else "calls were lost"
+          f"{sum(note['gap'] for note in found['notes'])} gaps; "
+          f"the last came {sent['lag']:.1f} s late")
+    if calls != sent["calls"] or not run["complete"]:
+        sys.exit("calls were lost")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ranks", type=int, nargs="?", default=4096)
+    parser.add_argument("seconds", type=int, nargs="?", default=15)
+    parser.add_argument("--only", choices=["direct", "relayed"])
+    options = parser.parse_args()
+    for way in [options.only] if options.only else ["direct", "relayed"]:
+        measure(options.ranks, options.seconds, way == "relayed")
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    main()

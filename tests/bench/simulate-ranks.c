@@ -1,7 +1,7 @@
 /*
  * The load generator: run as the job of `mpitop record --interface lo`, it reports a simulated job
- * in real time. Each rank has the agent's own channel and a TCP connection with CURVE, and each
- * node a clock that the collector has to align. Prints what it sent, as JSON.
+ * in real time. Each rank has the agent's own channel, over TCP with CURVE or through its node's
+ * relay, and each node a clock that the collector has to align. Prints what it sent, as JSON.
  *
  * links: simulate stream
  */
@@ -26,7 +26,7 @@
 
 #define LONGEST_WAIT (90 * WIRE_SECOND) /* to connect, and to be acknowledged */
 
-enum { RANKS_A_WORKER = 4096 }; /* a rank takes two descriptors */
+enum { RANKS_A_WORKER = 4096 }; /* a rank takes up to three descriptors */
 
 /* Shared by the workers. */
 struct tally {
@@ -70,10 +70,17 @@ static void connect_all(struct worker *worker, const struct wire_contact *contac
     void *context = zmq_ctx_new();
     zmq_ctx_set(context, ZMQ_MAX_SOCKETS, 2 * RANKS_A_WORKER);
     worker->channels = array_zeroed(worker->count, sizeof *worker->channels);
-    for (uint32_t i = 0; i < worker->count; i++)
-        channel_open(&worker->channels[i], context, contact,
-                     (worker->first + i) / simulation->ranks_per_node, 1,
-                     writer_interval(simulation->ranks));
+    bool relayed = (int32_t)simulation->ranks > contact->relay_above;
+    for (uint32_t i = 0; i < worker->count; i++) {
+        /* Real nodes greet their relays side by side, each on its own cores. These take turns. */
+        if (relayed && i % simulation->ranks_per_node == 0)
+            settle(worker, host_now() + LONGEST_WAIT);
+        channel_open(
+            &worker->channels[i],
+            &(struct channel_setup){context, contact,
+                                    .clock = (worker->first + i) / simulation->ranks_per_node,
+                                    .ranks = (int32_t)simulation->ranks});
+    }
     worker->tally->unconnected += settle(worker, host_now() + LONGEST_WAIT);
 
     /* The collector knows no rank yet, so the interval that it names is not yet the job's. */

@@ -116,7 +116,8 @@ TEST(oversized_and_multipart_messages_are_dropped)
 
     struct client client = connect_client(contact->public_key, contact->secret_key);
     zmq_send(client.socket, "one", 3, ZMQ_SNDMORE);
-    zmq_send(client.socket, "two", 3, 0);
+    zmq_send(client.socket, "two", 3, ZMQ_SNDMORE);
+    zmq_send(client.socket, "three", 5, 0);
     assert_int_equal(outcome(client), 0);
     assert_int_equal(offer(contact->public_key, contact->secret_key, WIRE_MAX_PART), WIRE_MAX_PART);
 }
@@ -183,7 +184,8 @@ TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
 {
     enum { REPORTS = 24, LARGE = 2 * WIRE_MAX_PART + 9 };
     struct channel channel;
-    channel_open(&channel, clients, &inbox.contact, 0, 0, 2 * WIRE_MILLISECOND);
+    channel_open(&channel, &(struct channel_setup){clients, &inbox.contact, .ranks = 1});
+    channel.interval = 2 * WIRE_MILLISECOND;
     uint8_t *filling = array_zeroed(LARGE, 1);
     for (int64_t i = 0; i < REPORTS; i++) {
         assert_int_equal(channel_full(&channel), i > 20);
@@ -206,6 +208,59 @@ TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
     free(filling);
 }
 
+/* Sends a report on each open channel, and waits for the answers. */
+static void report_and_settle(struct channel *channels, int first, int count, uint64_t *taken)
+{
+    for (int i = first; i < count; i++) {
+        channels[i].hurried = true;
+        channel_send(&channels[i], &(struct wire_report){0});
+    }
+    int64_t deadline = host_now() + PATIENCE;
+    for (int i = first; i < count; i += !arrlen(channels[i].queue)) {
+        require(host_now() < deadline, "channel %d is stuck", i);
+        for (int j = first; j < count; j++)
+            channel_advance(&channels[j]);
+        for (struct wire_reader bytes; receive(&bytes);) {
+            struct wire_message message;
+            assert_true(wire_message_decode(bytes, &message));
+            int sender = first;
+            while (channels[sender].envelope.sender != message.sender)
+                sender++;
+            taken[sender] += message.kind != WIRE_PROBE && message.sequence == taken[sender] + 1;
+            inbox_answer(&inbox, &(struct wire_ack){.taken = taken[sender],
+                                                    .answered = message.sequence,
+                                                    .echo = message.sent,
+                                                    .interval = WIRE_SECOND});
+        }
+    }
+}
+
+TEST(ranks_share_a_relay_and_replace_it_when_it_ends)
+{
+    enum { RANKS = 4 };
+    struct wire_contact contact = inbox.contact;
+    contact.socket[0] = '\0';
+    struct channel channels[RANKS];
+    uint64_t taken[RANKS] = {0};
+    for (int i = 0; i < RANKS; i++)
+        channel_open(&channels[i], &(struct channel_setup){clients, &contact, .ranks = 5000});
+
+    for (int first = 0; first < 2; first++) {
+        report_and_settle(channels, first, RANKS, taken);
+        int relayed = 0, clients_seen = 0;
+        for (int i = first; i < RANKS; i++) {
+            assert_int_equal(taken[i], first + 1);
+            relayed += link_relayed(&channels[i].link);
+            clients_seen += relay_clients(&channels[i].link.relay);
+        }
+        assert_int_equal(relayed, RANKS - first - 1);
+        assert_int_equal(clients_seen, relayed);
+        channel_close(&channels[first]);
+    }
+    for (int i = 2; i < RANKS; i++)
+        channel_close(&channels[i]);
+}
+
 #define WITH_INBOX(test) cmocka_unit_test_setup_teardown(test, open_inbox, close_inbox)
 
 int main(void)
@@ -214,6 +269,7 @@ int main(void)
         WITH_INBOX(only_the_jobs_key_gets_in),
         WITH_INBOX(oversized_and_multipart_messages_are_dropped),
         WITH_INBOX(each_run_has_its_own_keys_port_and_private_socket),
+        WITH_INBOX(ranks_share_a_relay_and_replace_it_when_it_ends),
         WITH_INBOX(a_channel_delivers_everything_once_and_in_order_despite_losses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "diagnose/hang.h"
 #include "formats/page.h"
+#include "ui/transcript.h"
 #include "wire/array.h"
 
 #include <ctype.h>
@@ -217,15 +218,25 @@ struct job *launch_detach(const struct launch *launch, struct job_result *result
     return job;
 }
 
+/* A file or pipe gets every byte; a terminal gets none that could control it. */
+static void print_piece(FILE *stream, struct transcript_filter *filter, const void *bytes,
+                        size_t size)
+{
+    char *copy = memcpy(array_resize(NULL, size), bytes, size);
+    fwrite(copy, 1, isatty(fileno(stream)) ? transcript_strip(filter, copy, size) : size, stream);
+    fflush(stream);
+    free(copy);
+}
+
 static void print_output(struct recording *recording)
 {
+    struct transcript_filter filters[2] = {0};
     struct recording_output output;
     for (size_t i = 0, count = recording_output_count(recording); i < count; i++) {
         if (!recording_output(recording, i, &output))
             continue;
-        FILE *stream = output.stream == STDOUT_FILENO ? stdout : stderr;
-        fwrite(output.bytes, 1, output.size, stream);
-        fflush(stream);
+        bool errors = output.stream == STDERR_FILENO;
+        print_piece(errors ? stderr : stdout, &filters[errors], output.bytes, output.size);
     }
 }
 
@@ -233,9 +244,9 @@ static void print_spill(const char *path)
 {
     FILE *spill = fopen(path, "re");
     char bytes[BUFSIZ];
+    struct transcript_filter filter = {0};
     for (size_t size; spill && (size = fread(bytes, 1, sizeof bytes, spill));)
-        fwrite(bytes, 1, size, stdout);
-    fflush(stdout);
+        print_piece(stdout, &filter, bytes, size);
     if (spill)
         fclose(spill);
     command_say("output that the recording could not take is in %s", path);

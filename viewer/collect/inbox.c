@@ -15,8 +15,9 @@
 #define MONITOR "inproc://monitor"
 
 enum {
-    MIN_DESCRIPTORS = 48,  /* ZeroMQ aborts if it cannot get its own */
-    BACKLOG_PER_AGENT = 8, /* messages; the rest wait in the agents */
+    MIN_DESCRIPTORS = 48,   /* ZeroMQ aborts if it cannot get its own */
+    RELAY_ABOVE = 1024,     /* ranks */
+    BACKLOG_PER_AGENT = 64, /* messages; the rest wait in the agents */
     HANDSHAKE_MILLISECONDS = 120000,
 };
 
@@ -91,12 +92,17 @@ static bool open_tcp(struct inbox *inbox, const struct job_options *options, str
 }
 
 /* A connection takes a descriptor, and the usual soft limit is 1,024. */
-static bool raise_descriptor_limit(struct error *error)
+static bool raise_descriptor_limit(struct wire_contact *contact, struct error *error)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
+
+    const char *chosen = getenv("MPITOP_RELAY_ABOVE");
+    unsigned long above =
+        chosen && *chosen ? strtoul(chosen, NULL, 10) : MIN(RELAY_ABOVE, limit.rlim_max / 2);
+    contact->relay_above = (int32_t)MIN(above, INT32_MAX);
     return limit.rlim_max >= MIN_DESCRIPTORS ||
            error_set(error, "the collector needs %d descriptors; raise `ulimit -Hn`",
                      MIN_DESCRIPTORS);
@@ -108,9 +114,9 @@ bool inbox_open(struct inbox *inbox, const struct job_options *options, struct e
         (struct inbox){.contact = {.trace = options->trace, .network = host_network_identity()},
                        .listeners.folder = -1,
                        .spare = open("/", O_PATH | O_CLOEXEC)};
-    zmq_msg_init(&inbox->sender);
-    zmq_msg_init(&inbox->message);
-    if (!raise_descriptor_limit(error) ||
+    for (int i = 0; i < INBOX_FRAMES; i++)
+        zmq_msg_init(&inbox->frames[i]);
+    if (!raise_descriptor_limit(&inbox->contact, error) ||
         !listeners_open_local(&inbox->listeners, &inbox->contact, error))
         return false;
     if (!open_sockets(inbox))
@@ -128,8 +134,8 @@ void inbox_close(struct inbox *inbox)
 {
     if (inbox->contact.socket[0])
         listeners_remove(inbox->contact.socket);
-    zmq_msg_close(&inbox->sender);
-    zmq_msg_close(&inbox->message);
+    for (int i = 0; i < INBOX_FRAMES; i++)
+        zmq_msg_close(&inbox->frames[i]);
     arrfree(inbox->answer);
     void *sockets[] = {inbox->agents, inbox->gate, inbox->monitor};
     for (size_t i = 0; i < COUNT_OF(sockets); i++)
@@ -216,15 +222,18 @@ bool inbox_admit(struct inbox *inbox)
 
 bool inbox_receive(struct inbox *inbox, struct wire_reader *bytes)
 {
-    if (zmq_msg_recv(&inbox->sender, inbox->agents, ZMQ_DONTWAIT) < 0)
-        return false;
-    int frames = 0;
-    for (bool more = true; more; frames++)
-        more = zmq_msg_recv(&inbox->message, inbox->agents, ZMQ_DONTWAIT) >= 0 &&
-               zmq_msg_more(&inbox->message);
-    /* An agent sends single frames; anything else is passed on as empty, which is malformed. */
-    *bytes = wire_reader_of(zmq_msg_data(&inbox->message),
-                            frames == 1 ? zmq_msg_size(&inbox->message) : 0);
+    zmq_msg_t *frame;
+    int count = 0;
+    do {
+        frame = &inbox->frames[MIN(count, INBOX_FRAMES - 1)];
+        if (zmq_msg_recv(frame, inbox->agents, ZMQ_DONTWAIT) < 0)
+            return false;
+        count += count <= INBOX_FRAMES;
+    } while (zmq_msg_more(frame));
+
+    /* One with more frames is passed on as empty, which is malformed. */
+    inbox->frame_count = MIN(count, INBOX_FRAMES);
+    *bytes = wire_reader_of(zmq_msg_data(frame), count <= INBOX_FRAMES ? zmq_msg_size(frame) : 0);
     return true;
 }
 
@@ -232,6 +241,7 @@ void inbox_answer(struct inbox *inbox, const struct wire_ack *ack)
 {
     arrclear(inbox->answer);
     wire_ack_encode(&inbox->answer, ack);
-    if (zmq_msg_send(&inbox->sender, inbox->agents, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0)
-        zmq_send(inbox->agents, inbox->answer, arrlenu(inbox->answer), ZMQ_DONTWAIT);
+    for (int i = 0; i < inbox->frame_count - 1; i++)
+        zmq_msg_send(&inbox->frames[i], inbox->agents, ZMQ_SNDMORE | ZMQ_DONTWAIT);
+    zmq_send(inbox->agents, inbox->answer, arrlenu(inbox->answer), ZMQ_DONTWAIT);
 }

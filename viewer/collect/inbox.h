@@ -8,6 +8,9 @@
 
 #include <zmq.h>
 
+/* A message is the connection, the rank behind it if that is a relay, and the content. */
+enum { INBOX_FRAMES = 3 };
+
 struct inbox {
     struct wire_contact contact;
     struct error limited; /* why ranks on other hosts cannot report, or empty */
@@ -18,7 +21,8 @@ struct inbox {
     void *monitor; /* tells when a connection could not be accepted */
     int spare;     /* a descriptor, kept for turning connections away when there is no other */
     uint8_t client_key[32];
-    zmq_msg_t sender, message;
+    zmq_msg_t frames[INBOX_FRAMES]; /* of the last message */
+    int frame_count;
     uint8_t *answer;
 };
 
