@@ -167,6 +167,7 @@ TEST(waiting_for_a_rank_that_is_gone_is_a_deadlock)
 
     start(2), receives(1), computes();
     catalog.processes[1].record.ending = WIRE_ENDING_VANISHED;
+    catalog.processes[1].record.code = 1;
     catalog.processes[1].record.end = arrlast(moment.samples).end = NOW - 9 * WIRE_SECOND;
     expect("deadlock 1", "which has died");
 }
@@ -194,7 +195,8 @@ TEST(waiting_for_a_rank_that_can_act_is_a_stall)
     expect("stall 1", "MPI_Finalize");
 
     start(2), receives(1), receives(0);
-    arrlast(moment.samples).end -= 4 * WIRE_SECOND;
+    catalog.processes[1].record.ending = WIRE_ENDING_VANISHED;
+    catalog.processes[1].record.end = arrlast(moment.samples).end -= 4 * WIRE_SECOND;
     expect("stall 1", "has not reported for 4.00 s");
 
     /* Rank 1 may have sent already. */

@@ -111,6 +111,7 @@ void find_ending(struct survey *survey)
     if (!unfinished)
         return;
 
+    bool hung = arrlen(survey->findings) && survey->findings->kind <= FINDING_STALL;
     struct story story = story_of(survey, unfinished);
     struct finding *finding = survey_add(survey, FINDING_ABNORMAL_END, story.causes, NAN);
     finding->target.to = recording_end(survey->recording);
@@ -118,7 +119,7 @@ void find_ending(struct survey *survey)
         story.causes ? catalog->processes[story.causes[0]].record.end : finding->target.to;
     finding->text = phrase_sentence("%s, after %s.", story.what.text,
                                     words_time((double)(end - catalog->origin)).text);
-    finding->remedy = array_text(story.remedy);
+    finding->remedy = array_text(hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
     if (catalog->job.ended)
         phrase_evidence(finding, "The job's exit status was %d. Its ranks were last seen here:",
                         catalog->job.status);

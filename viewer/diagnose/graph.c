@@ -64,14 +64,17 @@ static struct graph_node classify(const struct graph *graph, const struct wire_s
                               .first_in = -1};
     node.lasted = node.state ? sample->end - node.state->since : 0;
 
+    /* One that has only fallen silent may be stopped or cut off, and come back. */
+    bool ended = process->ending == WIRE_ENDING_VANISHED ? process->code == 1 : process->ending;
+
     /* The ranks of a job that is killed end at about one time, and count as where they were. */
-    if (process->ending && process->end <= graph->now - HANG_DEADLOCK_AFTER) {
+    if (ended && process->end <= graph->now - HANG_DEADLOCK_AFTER) {
         node.status = GRAPH_GONE;
         node.state = NULL;
         node.lasted = graph->now - process->end;
         node.needs = 1;
     } else if (sample->end < graph->now - MAX(WIRE_SECOND, 2 * graph->catalog->job.interval)) {
-        node.status = process->ending ? GRAPH_ACTIVE : GRAPH_SILENT;
+        node.status = GRAPH_SILENT;
     } else if (node.lasted >= HANG_DEADLOCK_AFTER && wire_in_mpi(node.state->key.kind)) {
         bool finalizing = node.state->key.kind == WIRE_KIND_LIFECYCLE && process->finalize_entry &&
                           process->finalize_entry < sample->end;
