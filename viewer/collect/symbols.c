@@ -90,14 +90,17 @@ static const char *function_at(Dwarf_Die *unit, Dwarf_Addr address)
     return name;
 }
 
-/* "_ZN4Grid4haloEi" gives "Grid::halo". The C++ library is there because ZeroMQ needs it. */
+/* "_ZN4Grid4haloEi" gives "Grid::halo". */
 static const char *demangled(const char *name)
 {
     static char *text;
-    char *(*demangle)(const char *, char *, size_t *, int *);
-    *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    static char *(*demangle)(const char *, char *, size_t *, int *);
+    if (strncmp(name, "_Z", 2) != 0)
+        return name;
+    if (!demangle)
+        *(void **)&demangle = dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "__cxa_demangle");
     free(text);
-    text = demangle && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, NULL) : NULL;
+    text = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
     if (!text)
         return name;
     int depth = 0;
