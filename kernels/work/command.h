@@ -32,6 +32,7 @@ struct command {
     const char *description;
     const char *examples;
     const struct command_option *options; /* ends with a row without a name */
+    const size_t *threads;                /* optional: where the options put the count of threads */
     /* Optional, before MPI starts: checks that the options go together. */
     bool (*prepare)(struct failure *failure);
     /* On all ranks, which all return the same. */

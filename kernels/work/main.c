@@ -1,5 +1,8 @@
 /* mpitop-work: the MPI program that the demo and the labs watch. */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include "reduce/team.h"
 #include "work/command.h"
@@ -46,6 +49,17 @@ static bool parse(int argc, char **argv, struct request *request, struct failure
            (request->help || !command->prepare || command->prepare(failure));
 }
 
+/*
+ * Idle OpenMP threads spin, on cores that other ranks may need, and a profile shows them as busy.
+ * The runtime reads its settings before main, so changing one takes a fresh start. If that fails,
+ * the program is only slower.
+ */
+static void restart_with_sleeping_threads(char **argv)
+{
+    if (!getenv("OMP_WAIT_POLICY") && setenv("OMP_WAIT_POLICY", "passive", 0) == 0)
+        execv((const char *)getauxval(AT_EXECFN), argv);
+}
+
 static enum status serve(const struct request *request, struct failure *failure)
 {
     if (request->version)
@@ -62,6 +76,8 @@ int main(int argc, char **argv)
     struct request request = {0};
     struct failure failure = {""};
     bool understood = parse(argc, argv, &request, &failure);
+    if (request.command && request.command->threads && *request.command->threads > 1)
+        restart_with_sleeping_threads(argv);
 
     /* Threads compute, but only this one calls MPI. */
     int provided;

@@ -205,11 +205,11 @@ const struct command command_powerdiff = {
         "Computes out = (x - y)^p, element by element and tile by tile. In each iteration\n"
         "the ranks compute their tiles, check a sample of a neighbour's results (Irecv,\n"
         "Isend, Wait) and take the norms of the whole (Allreduce MAX and SUM).\n",
-    .examples =
-        "  mpiexec -n 4 mpitop-work powerdiff --imbalance 2 --seconds 30\n"
-        "  mpiexec -n 2 mpitop-work powerdiff --n 1e8 --pow 3 --threads 2 --iterations 50\n"
-        "  mpitop-work powerdiff --x pixels.txt --y means.txt --type f32 --out squares.txt\n",
+    .examples = "  mpiexec -n 4 mpitop-work powerdiff --imbalance 2 --seconds 30\n"
+                "  mpiexec -n 2 mpitop-work powerdiff --n 1e8 --pow 3 --threads 2\n"
+                "  mpitop-work powerdiff --x rgb.txt --y means.txt --type f32 --out out.txt\n",
     .options = options,
+    .threads = &settings.threads,
     .prepare = prepare,
     .run = run,
 };

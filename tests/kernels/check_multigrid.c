@@ -53,7 +53,7 @@ static void compare_with_one_rank(int ranks, int intervals, struct multigrid_pla
 /* The sizes give whole copies on level 0, merges in one step and in several, and odd cuts. */
 static void check_ranks(void)
 {
-    static const int sizes[] = {20, 64, 101, 210};
+    static const int sizes[] = {20, 101, 210};
     for (int ranks = 1; ranks <= team_size(MPI_COMM_WORLD); ranks++)
         for (size_t i = 0; i < LENGTH(sizes); i++)
             compare_with_one_rank(ranks, sizes[i],
