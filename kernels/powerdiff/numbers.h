@@ -2,7 +2,7 @@
  * Arrays as text files of numbers.
  *
  * A line of input holds any count of numbers as C writes them, also "inf" and "nan", with blanks,
- * commas or semicolons between them. "#" starts a comment. Output has one number to a line, with
+ * commas or semicolons between them. "# " starts a comment. Output has one number to a line, with
  * enough digits to read back exactly. Failures name the file and the line.
  */
 #pragma once

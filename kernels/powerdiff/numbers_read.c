@@ -17,15 +17,29 @@ struct word {
     bool joined; /* to the word before it, by a comma and nothing else */
 };
 
+/* Both count from 1. Commas and semicolons start new columns; blanks do not. */
+struct place {
+    size_t line, column;
+};
+
 /* Reads word by word, so that a line may have any length. */
 struct reader {
     const char *path;
     FILE *file;
     int next; /* the character that has been read but not used */
-    size_t line;
+    struct place place;
     enum element_type type;
     struct numbers *numbers;
     size_t capacity;
+
+    /*
+     * Skipping an empty cell would shift all later numbers. But an empty field at either end of a
+     * line is mere padding, if no line has a number in its column.
+     */
+    struct place first, latest; /* of the numbers so far */
+    size_t widest;              /* the highest column with a number */
+    bool padded;                /* the line of the latest number goes on with an empty field */
+    struct place padding;       /* the leftmost such field, of the lines before the last */
 
     /*
      * "1,5" and "1,500" are two numbers to some and one to others. Such commas are taken as
@@ -40,38 +54,61 @@ static void advance(struct reader *reader)
 {
     int used = reader->next;
     reader->next = getc_unlocked(reader->file);
-    reader->line += used == '\n' || (used == '\r' && reader->next != '\n');
-}
-
-static bool ends_line(int c)
-{
-    return c == '\n' || c == '\r' || c == EOF;
+    if (used == '\n' || (used == '\r' && reader->next != '\n'))
+        reader->place = (struct place){reader->place.line + 1, 1};
 }
 
 static bool ends_word(int c)
 {
-    return c == EOF || isspace(c) || c == ',' || c == ';' || c == '#';
+    return c == EOF || isspace(c) || c == ',' || c == ';';
 }
 
-/* Moves to the next word. Returns how many commas and semicolons stood in between. */
-static size_t skip_gap(struct reader *reader)
+/* Moves to the next word. Returns whether just one comma stood in between. */
+static bool skip_gap(struct reader *reader)
 {
-    size_t separators = 0;
-    while (reader->next != EOF && ends_word(reader->next)) {
-        separators += reader->next == ',' || reader->next == ';';
-        bool comment = reader->next == '#';
-        do
-            advance(reader);
-        while (comment && !ends_line(reader->next));
+    bool comma = reader->next == ',';
+    size_t length = 0;
+    for (; reader->next != EOF && ends_word(reader->next); advance(reader), length++) {
+        if (!isspace(reader->next)) {
+            reader->place.column++;
+            reader->padded |= reader->place.line == reader->latest.line;
+        }
     }
-    return separators;
+    return comma && length == 1;
+}
+
+static void skip_line(struct reader *reader)
+{
+    while (reader->next != '\n' && reader->next != '\r' && reader->next != EOF)
+        advance(reader);
 }
 
 static void read_word(struct reader *reader, struct word *word)
 {
-    for (word->length = 0; !ends_word(reader->next) && word->length < LONGEST_WORD; advance(reader))
+    static const char byte_order_mark[3] = {'\xef', '\xbb', '\xbf'};
+    word->length = 0;
+    for (; !ends_word(reader->next) && word->length < LONGEST_WORD; advance(reader)) {
         word->text[word->length++] = (char)reader->next;
+        if (word->length == 3 && memcmp(word->text, byte_order_mark, 3) == 0)
+            word->length = 0;
+    }
     word->text[word->length] = '\0';
+}
+
+/* Reads the next word that is not in a comment. Returns false at the end of the file. */
+static bool next_word(struct reader *reader, struct word *word)
+{
+    for (;;) {
+        word->joined = skip_gap(reader) && reader->place.line == reader->latest.line;
+        if (reader->next == EOF)
+            return false;
+        read_word(reader, word);
+        /* Only a # by itself: a spreadsheet's #N/A stands for a number, and must not vanish. */
+        if (word->length == 1 && word->text[0] == '#')
+            skip_line(reader);
+        else if (word->length > 0)
+            return true;
+    }
 }
 
 static bool reject(const struct reader *reader, const struct word *word, const char *reason,
@@ -83,7 +120,7 @@ static bool reject(const struct reader *reader, const struct word *word, const c
         unsigned char c = word->text[i];
         end += sprintf(end, c >= ' ' && c <= '~' ? "%c" : "\\x%02x", c);
     }
-    return failure_set(failure, "%s:%zu: '%s%s' %s", reader->path, reader->line, quote,
+    return failure_set(failure, "%s:%zu: '%s%s' %s", reader->path, reader->place.line, quote,
                        word->length > LONGEST_QUOTE ? "..." : "", reason);
 }
 
@@ -91,8 +128,10 @@ static const char *why_no_number(const struct reader *reader, const struct word 
 {
     if (memchr(word->text, '\0', word->length))
         return "is not a number; the file is binary or UTF-16, so save it as UTF-8 text";
-    if (reader->numbers->count == 0)
-        return "is not a number; if this line is a title or header, start it with #";
+    if (word->text[0] == '"' && reader->next == ',')
+        return "is cut off by a comma; write decimals with a point, and leave thousands unmarked";
+    if (reader->numbers->count == 0 || word->text[0] == '#')
+        return "is not a number; to skip a title, header or comment, put '# ' before it";
     return "is not a number";
 }
 
@@ -137,7 +176,7 @@ static bool append(struct reader *reader, const struct word *word, struct failur
         return reject(reader, word, reason, failure);
     }
     numbers->count++;
-    numbers->last_line = reader->line;
+    numbers->last_line = reader->place.line;
     return true;
 }
 
@@ -159,40 +198,50 @@ static void weigh_comma(struct reader *reader, const struct word *left, const st
     if (!could_be_one_number(left, right)) {
         reader->commas_separate = true;
     } else if (!reader->doubtful_line) {
-        reader->doubtful_line = reader->line;
+        reader->doubtful_line = reader->place.line;
         snprintf(reader->doubtful, sizeof reader->doubtful, "%.*s,%.*s", LONGEST_QUOTE, left->text,
                  LONGEST_QUOTE, right->text);
     }
 }
 
+/* Takes note of where the number just read stands. Fails if that shows a cell to be empty. */
+static bool check_no_cell_is_empty(struct reader *reader, struct failure *failure)
+{
+    struct place here = reader->place,
+                 after_latest = {reader->latest.line, reader->latest.column + 1}, empty = {0};
+    if (!reader->first.line)
+        reader->first = here;
+    if (here.line == after_latest.line) {
+        if (here.column > after_latest.column)
+            empty = after_latest;
+    } else if (here.column != reader->first.column) {
+        empty = here.column > reader->first.column
+                    ? (struct place){here.line, reader->first.column}
+                    : (struct place){reader->first.line, here.column};
+    } else if (reader->padded &&
+               (!reader->padding.line || after_latest.column < reader->padding.column)) {
+        reader->padding = after_latest;
+    }
+    reader->latest = here;
+    reader->padded = false;
+    reader->widest = here.column > reader->widest ? here.column : reader->widest;
+    if (reader->padding.line && reader->padding.column <= reader->widest)
+        empty = reader->padding;
+    return !empty.line ||
+           failure_set(failure, "%s:%zu: column %zu is empty; write nan for a missing number",
+                       reader->path, empty.line, empty.column);
+}
+
 static bool read_words(struct reader *reader, struct failure *failure)
 {
     struct word words[2] = {0};
-    for (size_t i = 0;; i++) {
-        struct word *word = &words[i % 2], *previous = &words[1 - i % 2];
-        size_t separators = reader->next == ',';
-        if (separators)
-            advance(reader);
-        word->joined = i > 0 && separators && !ends_word(reader->next);
-        separators += skip_gap(reader);
-        if (reader->next == EOF)
-            return true;
-
-        read_word(reader, word);
-        if (separators > 1 && i > 0 && reader->line == reader->numbers->last_line)
-            return reject(reader, word, "follows an empty field; write nan for a missing number",
-                          failure);
-        if (!append(reader, word, failure))
+    for (int i = 0; next_word(reader, &words[i]); i = !i) {
+        if (!append(reader, &words[i], failure) || !check_no_cell_is_empty(reader, failure))
             return false;
-        if (word->joined && !reader->commas_separate)
-            weigh_comma(reader, previous, word);
+        if (words[i].joined && !reader->commas_separate)
+            weigh_comma(reader, &words[!i], &words[i]);
     }
-}
-
-static void skip_byte_order_mark(struct reader *reader)
-{
-    for (const char *mark = "\xef\xbb\xbf"; *mark && reader->next == (unsigned char)*mark; mark++)
-        advance(reader);
+    return true;
 }
 
 static bool cannot_read(const char *path, struct failure *failure)
@@ -204,11 +253,11 @@ bool numbers_read(const char *path, enum element_type type, struct numbers *numb
                   struct failure *failure)
 {
     *numbers = (struct numbers){.last_line = 1};
-    struct reader reader = {path, fopen(path, "r"), .line = 1, .type = type, .numbers = numbers};
+    struct reader reader = {path, fopen(path, "r"), .place = {1, 1}, .type = type,
+                            .numbers = numbers};
     if (!reader.file)
         return cannot_read(path, failure);
     advance(&reader);
-    skip_byte_order_mark(&reader);
     bool ok = read_words(&reader, failure) && (!ferror(reader.file) || cannot_read(path, failure));
     fclose(reader.file);
 
