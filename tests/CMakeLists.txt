@@ -45,6 +45,7 @@ mpitop_programs(seeders fuzz/write-*.c)
 set_property(TARGET ${fuzzers} APPEND PROPERTY LINK_OPTIONS -fsanitize=fuzzer)
 set_target_properties(${fuzzers} ${seeders} PROPERTIES EXCLUDE_FROM_ALL ON)
 add_custom_target(fuzzers DEPENDS ${fuzzers} ${seeders})
+mpitop_programs(fixtures screens/*.c)
 
 # The MPI programs that tests watch, once for each MPI: tests/<mpi>/<name> in the build tree.
 file(GLOB sources CONFIGURE_DEPENDS mpi/programs/*.c)

@@ -12,6 +12,22 @@ struct spot view_spot(const struct view *view, const struct screen *screen)
     return (struct spot){.screen = screen, .scope = view->spot.scope};
 }
 
+void view_offer(struct view *view, struct scope scope)
+{
+    const struct filter *rank = scope_find(&scope, DIMENSION_RANK);
+    if (rank && rank->low == rank->high && arrlen(view->catalog->steps) == 1) {
+        int32_t process = catalog_peer(view->catalog, 0, (int32_t)rank->low);
+        if (process >= 0)
+            scope.filters[rank - scope.filters] = FILTER_IS(DIMENSION_PROCESS, process);
+    }
+    if (scope.count > 0)
+
+        view->offer = (struct spot){scope_find(&scope, DIMENSION_THREAD)    ? &screen_calls
+                                    : scope_find(&scope, DIMENSION_PROCESS) ? &screen_rank
+                                                                            : &screen_overview,
+                                    .scope = scope};
+}
+
 void view_enter(struct view *view, struct spot spot)
 {
     arrput(view->trail, view->spot);

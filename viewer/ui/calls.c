@@ -29,9 +29,7 @@ bool calls_holds(const struct call *call, const struct table *table, size_t row)
     if (call->sort != CALLS_REGIONS)
         return first == call->type &&
                (call->sort == CALLS_FUNCTIONS || key(table, row, 1) == call->site);
-    while (first > call->region)
-        first = catalog_region(table->catalog, first)->parent;
-    return first == call->region;
+    return scope_within(table->catalog, first, call->region);
 }
 
 /* A table with a column for each process, on its way to becoming calls. */

@@ -153,12 +153,20 @@ static double largest_value(const struct table *table)
     return largest;
 }
 
+/* What bars of one width leave over, within reason. */
+static int series_label_width(struct rect rect, const struct table *table)
+{
+    enum { LEAST = 10, MOST = 24 };
+    int bars = (int)MAX(1, table->rows.count), room = rect.width - LEAST;
+    return room < bars ? LEAST : MIN(LEAST + room % bars, MOST);
+}
+
 /* Returns the columns that the bars took. */
 static int draw_series(struct view *view, struct rect rect, const struct table *table,
                        size_t column, double top)
 {
     char label[DIMENSION_LABEL_SIZE];
-    struct rect labels = rect_left(&rect, MAX_LABEL);
+    struct rect labels = rect_left(&rect, series_label_width(rect, table));
     labels.width--;
     struct pen scale = pen_at(&view->canvas, labels, 0);
     struct pen name = pen_at(&view->canvas, labels, rect.height / 2);
@@ -188,14 +196,17 @@ void chart_table(struct panel *panel, struct cursor *cursor, const struct table 
     cursor->top = cursor->row = CLAMP(cursor->row, 0, count - cursor->page);
     panel_scrollbar(panel, area, cursor->top * pitch, count * pitch);
     rect_top(&area, area.height % pitch);
-    for (int column = cursor->top; column < count && area.height >= pitch; column++)
-        used = draw_series(panel->view, rect_top(&area, pitch), table, (size_t)column, top);
+    for (int column = cursor->top; column < count && area.height >= pitch; column++) {
+        struct rect rect = rect_top(&area, pitch);
+        rect_top(&rect, pitch > 3);
+        used = draw_series(panel->view, rect, table, (size_t)column, top);
+    }
 
     panel_remark(panel, "%d bins of %s, up to %s", table->bins,
                  words_time((double)(table->to - table->from) / table->bins).text,
                  widget_value(table->statistic, top, table->estimated).text);
     struct pen axis = panel->bottom;
-    axis.x = area.x + MAX_LABEL;
+    axis.x = area.x + series_label_width(area, table);
     if (used > 0 && table->to - table->from >= used)
         ruler_draw((struct ruler){table->from, (table->to - table->from) / used, used, 1}, axis,
                    table->catalog ? table->catalog->origin : 0);

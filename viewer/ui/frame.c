@@ -91,9 +91,11 @@ static void draw_job(struct view *view, struct pen *pen)
 
     struct words ranks = widget_plural(catalog_ranks(catalog), "rank");
     struct words size = run_size(catalog);
+    const char *mark = catalog->job.flags & WIRE_JOB_SIMULATED ? "  simulated" : "";
+    pen->end -= glyph_columns(mark);
     pen_text(pen, ROLE_STRONG, catalog->processes ? run_program(catalog) : run_command(catalog));
-    if (catalog->job.flags & WIRE_JOB_SIMULATED)
-        draw_if_room(pen, ROLE_WARNING, "simulated");
+    pen->end += glyph_columns(mark);
+    pen_text(pen, ROLE_WARNING, mark);
     if (catalog->processes)
         draw_if_room(pen, ROLE_TEXT,
                      glyph_columns(size.text) + 2 <= pen_room(pen) ? size.text : ranks.text);

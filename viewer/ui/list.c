@@ -168,7 +168,7 @@ static void draw_cell(const struct layout *layout, struct pen pen, const struct 
         widget_searchable(layout->view, &pen, ROLE_TEXT, text);
     } else {
         double value = number_of(column, row);
-        pen_right(&pen, value == 0 || isnan(value) ? ROLE_DIM : ROLE_TEXT,
+        pen_right(&pen, (value == 0 && !column->ascending) || isnan(value) ? ROLE_DIM : ROLE_TEXT,
                   column->words(value).text);
         if (column->estimate && layout->list->estimated && value > 0)
             pen_right(&pen, ROLE_DIM, "~");

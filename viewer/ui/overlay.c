@@ -100,6 +100,14 @@ static bool draw_lane(struct view *view, const struct lanes *lanes, const struct
     return sparse;
 }
 
+static void put_over(struct canvas *canvas, int x, int y, uint32_t glyph, struct style style)
+{
+    uint32_t background = canvas_cell(canvas, x, y)->style.background;
+    if (background != canvas_style(canvas, ROLE_TEXT).background)
+        style.foreground = widget_ink(background);
+    canvas_put(canvas, x, y, glyph, style);
+}
+
 /* Braille gives two by four dots a cell. Names and edges that are there stay. */
 static void put_dot(struct canvas *canvas, int x, int y, struct style style)
 {
@@ -108,7 +116,7 @@ static void put_dot(struct canvas *canvas, int x, int y, struct style style)
     const struct cell *cell = canvas_cell(canvas, x / 2, y / 4);
     uint32_t dots = cell->glyph >> 8 == BRAILLE >> 8 ? cell->glyph : BRAILLE;
     if (cell->glyph == ' ' || cell->glyph == L'·' || dots != BRAILLE)
-        canvas_put(canvas, x / 2, y / 4, dots | bits[y % 4][x % 2], style);
+        put_over(canvas, x / 2, y / 4, dots | bits[y % 4][x % 2], style);
 }
 
 static int lane_of(const struct lanes *lanes, const struct view *view, const struct spans *spans,
@@ -146,7 +154,7 @@ static void draw_message(struct view *view, const struct lanes *lanes, const str
                     y0 + (int)lround((double)(y1 - y0) * step / steps), style);
     }
     if (x1 >= 0 && x1 < width)
-        canvas_put(&view->canvas, lanes->plot.x + (int)x1 / 2, y1 / 4, down ? L'▼' : L'▲', style);
+        put_over(&view->canvas, lanes->plot.x + (int)x1 / 2, y1 / 4, down ? L'▼' : L'▲', style);
 }
 
 void overlay_draw(struct view *view, const struct lanes *lanes, const struct spans *spans,
@@ -164,6 +172,6 @@ void overlay_draw(struct view *view, const struct lanes *lanes, const struct spa
             struct message message = spans->messages[i];
             if (own == (&spans->list[message.sender] == chosen ||
                         &spans->list[message.receiver] == chosen))
-                draw_message(view, lanes, spans, message, own ? ROLE_STRONG : ROLE_DIM);
+                draw_message(view, lanes, spans, message, own ? ROLE_KEY : ROLE_TEXT);
         }
 }

@@ -56,22 +56,24 @@ static void add_row(struct rank *rank, const struct table *table, size_t row)
 static struct ranks *derive(const struct view *view, const struct table *table)
 {
     const struct catalog *catalog = view->catalog;
-    size_t processes = arrlenu(catalog->processes), row = 0;
+    size_t processes = arrlenu(catalog->processes);
     struct ranks *ranks = array_zeroed(1, sizeof *ranks + processes * sizeof *ranks->rows);
     ranks->estimated = table->estimated;
-    for (uint32_t id = 0; id < processes; id++) {
-        const struct catalog_process *process = &catalog->processes[id];
-        if (!scope_holds(&view->spot.scope, catalog, id))
-            continue;
-        struct rank *rank = &ranks->rows[ranks->count++];
-        *rank = (struct rank){id,           process->node, .mpi = NAN, .wait = NAN, .caused = NAN,
-                              .calls = NAN, .sent = NAN};
-        rank->order = (double)scope_order(catalog, id);
-        while (row < table->rows.count && table_key(&table->rows, row, 0) < id)
-            row++;
-        if (row < table->rows.count && table_key(&table->rows, row, 0) == id)
-            add_row(rank, table, row);
-    }
+    for (uint32_t id = 0; id < processes; id++)
+        ranks->rows[id] = (struct rank){id,
+                                        catalog->processes[id].node,
+                                        .order = (double)scope_order(catalog, id),
+                                        .mpi = NAN,
+                                        .wait = NAN,
+                                        .caused = NAN,
+                                        .calls = NAN,
+                                        .sent = NAN};
+    for (size_t row = 0; row < table->rows.count; row++)
+        if ((size_t)table_key(&table->rows, row, 0) < processes)
+            add_row(&ranks->rows[table_key(&table->rows, row, 0)], table, row);
+    for (uint32_t id = 0; id < processes; id++)
+        if (scope_holds(&view->spot.scope, catalog, id))
+            ranks->rows[ranks->count++] = ranks->rows[id];
     qsort(ranks->rows, ranks->count, sizeof *ranks->rows, by_order);
     ranks_compare(ranks->rows, ranks->count, sizeof *ranks->rows);
     return ranks;

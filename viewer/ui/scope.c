@@ -70,3 +70,10 @@ bool scope_same(const struct scope *one, const struct scope *other)
     }
     return one->count == other->count;
 }
+
+bool scope_within(const struct catalog *catalog, uint32_t region, uint32_t outer)
+{
+    while (region > outer)
+        region = catalog_region(catalog, region)->parent;
+    return region == outer;
+}

@@ -28,3 +28,6 @@ const char *scope_label(const struct catalog *catalog, const struct filter *filt
 
 /* Sorts processes by step, then rank. */
 int64_t scope_order(const struct catalog *catalog, uint32_t process);
+
+/* Whether a region is `outer`, or inside it. */
+bool scope_within(const struct catalog *catalog, uint32_t region, uint32_t outer);

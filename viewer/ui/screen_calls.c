@@ -69,7 +69,7 @@ static void draw_classes(struct panel *panel, const struct histogram *histogram,
     low = CLAMP(low - (count - (high - low + 1)) / 2, histogram->first_class, CLASSES - count);
     int used = chart_values(&panel->view->canvas, panel->inside, counts + low, count, 1,
                             counts[peak], 0, histogram->role);
-    panel_remark(panel, "%s at %s", words_count(counts[peak]).text, histogram->edge(peak).text);
+    panel_remark(panel, "%s from %s", words_count(counts[peak]).text, histogram->edge(peak).text);
     for (int i = 0; i < count; i++) {
         struct words label = histogram->edge(low + i);
         int x = panel->inside.x + i * used / count;
@@ -138,7 +138,7 @@ static void offer_next(struct view *view, const struct call *call)
     }
     next->subject = scope_with(next->subject, FILTER_IS(DIMENSION_SITE, call->site));
     snprintf(next->table.request, sizeof next->table.request, "%s/size/sum(duration)",
-             dimension_name(DIMENSION_PROCESS));
+             dimension_name(arrlen(view->catalog->steps) > 1 ? DIMENSION_PROCESS : DIMENSION_RANK));
 }
 
 /* For the whole list, so that the panels stay where they are as the cursor moves. */

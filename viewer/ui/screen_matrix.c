@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MAX_CELL = 10, SIDE_WIDTH = 34, LABEL_WIDTH = 6 };
+enum { NUMBER_CELL = 9, SIDE_WIDTH = 34, LABEL_WIDTH = 6 };
 
 static const enum statistic measures[] = {STATISTIC_SENT, STATISTIC_MESSAGES, STATISTIC_TIME};
 static const char *const measure_names[] = {"Bytes", "Messages", "Time", NULL};
@@ -78,9 +78,11 @@ static void lay_out(struct matrix *matrix, struct rect area)
     matrix->fold = activity_fold(matrix->span, most);
     matrix->size = (matrix->span + matrix->fold - 1) / matrix->fold;
     matrix->cell_height =
-        halves && matrix->size > area.height ? 0 : CLAMP(area.height / matrix->size, 1, 3);
-    matrix->cell_width = CLAMP(area.width / matrix->size, 1, matrix->cell_height ? MAX_CELL : 2);
-    if (matrix->cell_width < MAX_CELL - 1 && matrix->cell_height)
+        halves && matrix->size > area.height ? 0 : CLAMP(area.height / matrix->size, 1, 5);
+    matrix->cell_width =
+        CLAMP(area.width / matrix->size, 1,
+              matrix->cell_height ? MAX(NUMBER_CELL + 1, 3 * matrix->cell_height) : 2);
+    if (matrix->cell_width < NUMBER_CELL && matrix->cell_height)
         matrix->cell_width = MIN(matrix->cell_width, 2 * matrix->cell_height + 2);
     matrix->plot = area;
     matrix->pixels =
@@ -124,9 +126,14 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
         struct style style = widget_heat(canvas, rect, 0.12 + 0.88 * value / matrix->largest);
         struct words words = widget_value(matrix->statistic, value, false);
         pen_take(&pen, (rect.width - glyph_columns(words.text) + 1) / 2);
-        if (rect.width >= MAX_CELL - 1)
+        if (rect.width >= NUMBER_CELL)
             pen_styled(&pen, style, words.text);
-    } else if (!canvas_patterned(canvas) || rect.width > 1 || row == column)
+    } else if (!canvas_patterned(canvas)) {
+        uint32_t colour = half_colour(matrix, (row + column) % 2 ? matrix->size : row, column);
+        for (int i = 0; i < rect.width * rect.height; i++)
+            canvas_put(canvas, rect.x + i % rect.width, rect.y + i / rect.width, ' ',
+                       (struct style){0, colour, 0});
+    } else if (rect.width > 1 || row == column)
         pen_centre(pen, ROLE_BORDER, "·");
 }
 
@@ -169,7 +176,7 @@ static void draw_cursor(const struct matrix *matrix, struct rect rect)
     struct style style = canvas_style(canvas, ROLE_MATCH);
     int y = rect.y + rect.height / 2;
     canvas_put(canvas, rect.x, y, rect.width > 2 ? L'›' : L'×', style);
-    if (rect.width > 2 && rect.width != MAX_CELL - 1)
+    if (rect.width > 2 && rect.width != NUMBER_CELL)
         canvas_put(canvas, rect.x + rect.width - 1, y, L'‹', style);
 }
 
@@ -235,16 +242,9 @@ static void draw_plot(struct matrix *matrix, struct panel *panel, struct rect ca
                                                      : "  rows send to columns");
     widget_heat_legend(&panel->top, widget_value(matrix->statistic, matrix->largest, false).text);
 
-    view->offer = view_spot(view, &screen_overview);
-    view->offer.scope = scope_with(
-        view->offer.scope, FILTER_IS(matrix->by_node ? DIMENSION_NODE : DIMENSION_RANK, pair.from));
-    if (!matrix->by_node && arrlen(view->catalog->steps) == 1 &&
-        catalog_peer(view->catalog, 0, pair.from) >= 0) {
-        view->offer = view_spot(view, &screen_rank);
-        view->offer.scope =
-            scope_with(view->offer.scope,
-                       FILTER_IS(DIMENSION_PROCESS, catalog_peer(view->catalog, 0, pair.from)));
-    }
+    view_offer(view,
+               scope_with(view->spot.scope,
+                          FILTER_IS(matrix->by_node ? DIMENSION_NODE : DIMENSION_RANK, pair.from)));
     view->spot.matrix.hot_row = pair.from;
     view->spot.matrix.hot_column = pair.to;
 }
@@ -255,7 +255,8 @@ static void draw(struct view *view, struct rect area)
     struct matrix matrix = {view, view->spot.group % 2, .statistic = measures[measure]};
     int members = count_members(&matrix),
         span = view->spot.matrix.span ? view->spot.matrix.span : members;
-    int needed = 4 + LABEL_WIDTH + (span > area.height ? 2 * area.height : MIN(span, 8) * MAX_CELL);
+    int needed =
+        4 + LABEL_WIDTH + (span > area.height ? 2 * area.height : MIN(span, 8) * (NUMBER_CELL + 1));
     struct rect side = rect_right(
         &area, area.width - needed >= SIDE_WIDTH - 6 ? MIN(SIDE_WIDTH, area.width - needed) : 0);
     struct panel panel = panel_draw(view, area, true);

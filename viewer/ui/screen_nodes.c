@@ -231,11 +231,8 @@ static void draw_part(struct view *view, struct rect rect, int part)
     }
     scope = part == PART_HOSTS ? draw_hosts(&panel, cursor)
                                : sheet_draw(&panel, cursor, table_of(view, part));
-    if (panel.focused && view->recording) {
-        view->offer = view_spot(view, scope_find(&scope, DIMENSION_THREAD) ? &screen_calls
-                                                                           : &screen_overview);
-        view->offer.scope = scope;
-    }
+    if (panel.focused && view->recording)
+        view_offer(view, scope);
     const struct hint hints[] = {{ACTION_TRANSPOSE, "transpose"},
                                  {ACTION_NEXT_PART, "next table"},
                                  {ACTION_SORT_NEXT, "sort"},

@@ -121,11 +121,9 @@ static void draw_ranks(struct view *view, struct rect rect, const struct ranks *
                                       &(struct list){columns, rows, ranks->count, sizeof *rows,
                                                      crowded ? COLUMN_EXCESS : COLUMN_RANK,
                                                      ranks->estimated, "No ranks here."});
-    if (row) {
-        view->offer = view_spot(view, &screen_rank);
-        view->offer.scope =
-            scope_with(view->offer.scope, FILTER_IS(DIMENSION_PROCESS, row->rank.process));
-    }
+    if (row)
+        view_offer(view,
+                   scope_with(view->spot.scope, FILTER_IS(DIMENSION_PROCESS, row->rank.process)));
     free(rows);
     panel_hints(&panel, (struct hint[]){{ACTION_OPEN, "open"},
                                         {ACTION_SORT_NEXT, "sort"},

@@ -96,11 +96,9 @@ static void draw_threads(struct view *view, struct rect rect, uint32_t process)
     const struct row *row = list_draw(&panel, panel.inside, spot_cursor(&view->spot),
                                       &(struct list){columns, rows, arrlenu(rows), sizeof *rows,
                                                      .empty = "No threads are known."});
-    if (row) {
-        view->offer = view_spot(view, &screen_calls);
-        view->offer.scope =
-            scope_with(view->offer.scope, FILTER_IS(DIMENSION_THREAD, row->thread->number));
-    }
+    if (row)
+        view_offer(view,
+                   scope_with(view->spot.scope, FILTER_IS(DIMENSION_THREAD, row->thread->number)));
     arrfree(rows);
     panel_hints(&panel, (struct hint[]){{ACTION_OPEN, "its calls"},
                                         {ACTION_BACK, "back"},
@@ -114,7 +112,9 @@ static void draw_facts(struct view *view, struct rect rect, uint32_t id)
     const struct ranks *ranks = ranks_get(view);
     char label[DIMENSION_LABEL_SIZE];
     struct panel panel = panel_draw(view, rect, false);
-    panel_title(&panel, scope_label(view->catalog, &FILTER_IS(DIMENSION_PROCESS, id), label));
+    scope_label(view->catalog, &FILTER_IS(DIMENSION_PROCESS, id), label);
+    label[0] = 'R';
+    panel_title(&panel, label);
     panel_remark(&panel, "on %s, pid %d", process->host, process->pid);
     panel_remark(&panel, "%s", process->program);
     panel_footnote(&panel, "%s", process->library);
@@ -168,9 +168,11 @@ static void draw(struct view *view, struct rect area)
     int spare = area.height - threads - 3;
     if (spare >= 3 || area.height >= 12) {
         struct rect extras = rect_bottom(&area, MAX(spare, 5));
-        if (extras.width >= 120 || extras.height >= 12)
-            calls_panel(view, extras.width >= 120 ? rect_left(&extras, extras.width * 11 / 20)
-                                                  : rect_top(&extras, extras.height - 5));
+        if (extras.width >= 120 || extras.height >= 9)
+            calls_panel(view,
+                        extras.width >= 120
+                            ? rect_left(&extras, extras.width * 11 / 20)
+                            : rect_top(&extras, extras.height - (extras.height >= 14 ? 6 : 4)));
         draw_requests(view, extras, process);
     }
     draw_threads(view, area, process);

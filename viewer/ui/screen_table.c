@@ -28,13 +28,8 @@ static void draw_table(struct view *view, struct rect area, const struct table *
         view->spot.measure -= over_time; /* its first press was for leaving the chart */
         struct scope scope = sheet_draw(&panel, cursor, table);
         view->spot.measure += over_time;
-        const struct filter *process = scope_find(&scope, DIMENSION_PROCESS);
-        if (view->recording && scope.count > view->spot.scope.count) {
-            view->offer = view_spot(view, scope_find(&scope, DIMENSION_THREAD) ? &screen_calls
-                                          : process                            ? &screen_rank
-                                                                               : &screen_overview);
-            view->offer.scope = scope;
-        }
+        if (view->recording)
+            view_offer(view, scope);
     }
     panel_hints(&panel, hints + !view->statistics);
 }

@@ -146,7 +146,10 @@ static void tell_span(struct view *view, struct rect area, const struct focus *f
     char text[DIMENSION_LABEL_SIZE];
     struct pen pen = pen_at(&view->canvas, area, 0);
     pen_print(&pen, ROLE_STRONG, "%s  ", overlay_name(view->catalog, &span->key, text));
-    widget_fact(&pen, span->returned || (!call && span->key.until) ? "took" : "at least",
+    widget_fact(&pen,
+                (call ? span->returned : span->end < ruler_end(focus->lanes.activity->ruler))
+                    ? "took"
+                    : "at least",
                 words_time((double)(span->end - span->begin)).text);
     if (span->wait > 0)
         widget_fact(&pen, span->seen > span->begin ? "waited at least" : "waited",
@@ -225,22 +228,20 @@ static void draw_details(struct panel *panel, const struct focus *focus)
         (focus->span ? tell_span : tell_calls)(view, area, focus);
 }
 
+/* A folded lane  unfolds, and a node opens into its ranks, at the same zoom. */
 static void offer_lane(struct view *view, const struct focus *focus)
 {
     const struct activity *activity = focus->lanes.activity;
     struct scope scope = activity_scope(view, activity, focus->lane.first, focus->lane.count);
-    bool several = focus->lane.count > 1 || activity->grouping == GROUPING_NODE;
-    view->offer = view_spot(view, several                               ? &screen_timeline
-                                  : activity->grouping == GROUPING_RANK ? &screen_rank
-                                                                        : &screen_calls);
-    view->offer.scope = scope;
-    if (several) {
-        view->offer.timeline = view->spot.timeline;
-        view->offer.timeline.find = activity->grouping == GROUPING_NODE
-                                        ? 0
-                                        : (int32_t)activity->members[focus->member].process + 1;
-        view->offer.group = focus->lane.count > 1 ? view->spot.group : 0;
+    if (focus->lane.count == 1 && activity->grouping != GROUPING_NODE) {
+        view_offer(view, scope);
+        return;
     }
+    view->offer = (struct spot){&screen_timeline, scope, .timeline = view->spot.timeline};
+    view->offer.group =
+        focus->lane.count > 1 && !scope_find(&scope, DIMENSION_PROCESS) ? view->spot.group : 0;
+    if (activity->grouping != GROUPING_NODE)
+        view->offer.timeline.find = (int32_t)activity->members[focus->member].process + 1;
 }
 
 static void draw(struct view *view, struct rect area)
@@ -260,7 +261,7 @@ static void draw(struct view *view, struct rect area)
             : ruler_whole(view, width, members);
     spot->timeline.shown = (struct interval){ruler.from, ruler_end(ruler)};
     spot->timeline.step = ruler.step;
-    chart_lanes(&panel, &focus.lanes, grouping, ruler, 8, 4);
+    chart_lanes(&panel, &focus.lanes, grouping, ruler, 7, 5);
     panel_hints(&details, (struct hint[]){{ACTION_ZOOM_IN, "zoom in"},
                                           {ACTION_ZOOM_OUT, "out"},
                                           {ACTION_MARK, "range"},

@@ -195,6 +195,10 @@ struct cached *view_query(struct view *view, struct query query)
     for (size_t i = 0; i < COUNT_OF(scopes); i++)
         for (int j = 0; j < scopes[i]->count; j++)
             arrput(filters, scopes[i]->filters[j]);
+    const struct filter *region = scope_find(&view->spot.subject, DIMENSION_REGION);
+    for (uint32_t id = 0; region && id < arrlenu(view->catalog->regions); id++)
+        if (scope_within(view->catalog, id, (uint32_t)region->low))
+            arrput(filters, FILTER_IS(DIMENSION_REGION, id));
     query.filters = filters;
     query.filter_count = arrlenu(filters);
     if (query.to == 0) {

@@ -144,6 +144,10 @@ const struct diagnosis *view_diagnosis(struct view *view);
 
 /* A new spot on a screen, in the present scope. */
 struct spot view_spot(const struct view *view, const struct screen *screen);
+/* Makes Enter lead to the screen that suits a narrower scope: a thread's calls, a rank, or a node.
+ */
+void view_offer(struct view *view, struct scope scope);
+
 void view_enter(struct view *view, struct spot spot);
 
 /* Changes to a tab as it was left, or starts on any other screen. */
