@@ -60,7 +60,8 @@ class KnownJob(ScreenCase):
         runs = [colour for i, colour in enumerate(row) if i == 0 or colour != row[i - 1]]
         self.assertEqual(runs[-5:], [DARK[role] for role in
                                      ("compute", "wait", "p2p", "collective", "compute")])
-        self.assertEqual(screen.text.count("▼"), 2 * screen.lines[y].count("MPI_Recv"))
+        arrows = [at for at, cell in enumerate(screen.rows[y - 1]) if cell.text == "▼"]
+        self.assertEqual(screen.rows[y][arrows[-1]].background, DARK["p2p"])
         self.assert_shows(self.look(f"2 + + + + + Click:{x},{y}"), "Rank 3 at",
                           r"MPI_Recv  took 32\.0 ms +waited 30\.0 ms +at step known\.c:20",
                           r"receive from rank 2, tag 7, 64\.0 KiB, on MPI_COMM_WORLD")
@@ -182,7 +183,7 @@ class LargeJob(ScreenCase):
         self.assert_shows(self.snapshot(path, keys=f"2 / {slow} Enter Enter Enter", size="80x24"),
                           rf"^│› *{slow} ")
         heaviest = re.search(r"\d+ → \d+", self.snapshot(path, keys="5").text)[0]
-        self.assert_shows(self.snapshot(path, keys="5 Enter + +", size="80x24"),
+        self.assert_shows(self.snapshot(path, keys="5 Enter", size="80x24"),
                           heaviest + " .* rows send to columns")
 
 

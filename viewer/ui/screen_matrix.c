@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { NUMBER_CELL = 9, SIDE_WIDTH = 34, LABEL_WIDTH = 6 };
+enum { NUMBER_CELL = 9, UNFOLDED = 16, SIDE_WIDTH = 34, LABEL_WIDTH = 6 };
 
 static const enum statistic measures[] = {STATISTIC_SENT, STATISTIC_MESSAGES, STATISTIC_TIME};
 static const char *const measure_names[] = {"Bytes", "Messages", "Time", NULL};
@@ -309,7 +309,7 @@ static bool act(struct view *view, enum action action, int64_t argument)
         zoom(spot, action == ACTION_ZOOM_IN ? spot->matrix.shown / 2 : spot->matrix.shown * 2 + 1);
     else if (action == ACTION_OPEN && fold > 1) {
         view_enter(view, *spot);
-        zoom(spot, MAX(16, 2 * fold));
+        zoom(spot, UNFOLDED);
     } else if (action == ACTION_PICK_PART || action == ACTION_NEXT_PART)
         spot->measure = action == ACTION_PICK_PART ? (int)argument : spot->measure + 1;
     else if (action == ACTION_GROUP) {
