@@ -54,6 +54,9 @@ static bool check_lengths(const struct numbers *x, const struct numbers *y,
 {
     if (y->count == x->count || (y->count > 0 && y->count < x->count && x->count % y->count == 0))
         return true;
+    if (x->count == 0 || y->count == 0)
+        return failure_set(failure, "%s has no numbers",
+                           x->count ? source->y_path : source->x_path);
     return failure_set(
         failure,
         "%s:%zu: y ends after %zu numbers, but x has %zu (%s:%zu); y must be as long as x, or "

@@ -81,7 +81,8 @@ class PowerDifference(WorkCase):
 
 class Reduce(WorkCase):
     def test_sweeps_and_verifies(self):
-        for ranks, options in (3, ["--rows", 2, "--type", "i32", "--root", 2]), (2, ["--rows", 250]):
+        for ranks, options in [(3, ["--rows", 2, "--type", "i32", "--root", 2]),
+                               (2, ["--rows", 250])]:
             lines = self.work(ranks, "reduce", "--columns", 300, "--iterations", 2,
                               *options).stdout.splitlines()
             self.assertEqual(lines[1].split()[2:], ["sum", "max", "min", "argmax", "norm"])

@@ -59,7 +59,7 @@ static void reads_the_forms_that_people_save(void **state)
         ",1,2.5,\n,,,\n,-3,400,\n",
         "1; 2.5;\n-3, 400",
         "\"1\",\"2.5\"\n\"-3\",\"400\"",
-        "# 4 values, in mm\n1 2.5 # 7\n-3 400#",
+        "# 4 values, in mm\n1 2.5 # 7\n-3 400 #",
         "+1. .25E1 -0x1.8p1 4.0D+02",
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
@@ -84,10 +84,11 @@ static void names_the_line_and_the_cause(void **state)
     (void)state;
     expect_refusal("1 2\r\n\r\n3 4x 5", ELEMENT_F32, ":3: '4x' is not a number");
     expect_refusal("1\r2d", ELEMENT_F32, ":2: '2d' is not a number");
-    expect_refusal("depth\n1", ELEMENT_F32, ":1: 'depth' is not a number; if this line is a title");
+    expect_refusal("depth\n1", ELEMENT_F32, ":1: 'depth' is not a number; to skip a title");
     expect_refusal("1\n65520", ELEMENT_F16, ":2: '65520' is too large for f16");
     expect_refusal("-1e999", ELEMENT_F64, ":1: '-1e999' is too large for f64");
-    expect_refusal("1.5,,2.5", ELEMENT_F32, ":1: '2.5' follows an empty field");
+    expect_refusal("1\n#DIV/0!\n3", ELEMENT_F32, ":2: '#DIV/0!' is not a number");
+    expect_refusal("\"1,200.5\"", ELEMENT_F32, "is cut off by a comma");
     expect_refusal("1 \x1b[2J", ELEMENT_F32, "'\\x1b[2J'");
     assert_false(read_bytes("1\0 \0002\0", 6, ELEMENT_F32));
     assert_non_null(strstr(failure.text, "UTF-16"));
@@ -95,6 +96,19 @@ static void names_the_line_and_the_cause(void **state)
     char endless[5000] = "";
     memset(endless, '0', sizeof endless - 1);
     expect_refusal(endless, ELEMENT_F64, "000...' is not a number");
+}
+
+static void tells_empty_cells_from_padding(void **state)
+{
+    (void)state;
+    expect_refusal("1.5,,2.5", ELEMENT_F32, ":1: column 2 is empty");
+    expect_refusal(";2\n3;4", ELEMENT_F32, ":1: column 1 is empty");
+    expect_refusal("1;2\n;4", ELEMENT_F32, ":2: column 1 is empty");
+    expect_refusal("1;\n3;4", ELEMENT_F32, ":1: column 2 is empty");
+    expect_refusal("1;2;\n3;;\n5;6;", ELEMENT_F32, ":2: column 2 is empty");
+    expect_numbers("1;2;3\n4;;\n;;", ELEMENT_F32, (double[]){1, 2, 3, 4}, 4);
+    expect_numbers("1, 2,\n3, 4", ELEMENT_F32, (double[]){1, 2, 3, 4}, 4);
+    expect_numbers("1\n2;3;4", ELEMENT_F32, (double[]){1, 2, 3, 4}, 4);
 }
 
 static void does_not_guess_at_commas(void **state)
@@ -157,6 +171,7 @@ int main(void)
         cmocka_unit_test(reads_the_forms_that_people_save),
         cmocka_unit_test(rounds_once),
         cmocka_unit_test(names_the_line_and_the_cause),
+        cmocka_unit_test(tells_empty_cells_from_padding),
         cmocka_unit_test(does_not_guess_at_commas),
         cmocka_unit_test(reads_back_exactly),
         cmocka_unit_test(survives_any_text),
