@@ -2,8 +2,8 @@
 
 #include "ui/widgets.h"
 
-/* Members times bins: what a query can fill in the time that a key may take. */
-enum { MAX_CELLS = 100000, MIN_BINS = 12, TICK_GAP = 5 };
+/* Processes times bins: what a query can read in the time that a key may take. */
+enum { MAX_CELLS = 80000, MIN_BINS = 24, MIN_BINS_OF_FEW = 64, TICK_GAP = 5 };
 
 #define FIRST_STEP (25 * WIRE_MILLISECOND)
 
@@ -18,16 +18,21 @@ static int64_t round_step(int64_t time)
     return time;
 }
 
-static struct ruler divide(int columns, size_t members)
+/* A query reads all processes whichever it wants, but no more often than they were sampled. */
+static struct ruler divide(const struct view *view, int64_t span, int columns, size_t members)
 {
     int most = (int)MAX(MIN_BINS, MAX_CELLS / MAX(members, 1));
+    int readable = (int)MAX(MIN_BINS_OF_FEW, MAX_CELLS / MAX(arrlen(view->catalog->processes), 1));
+    if (span / MAX(view->catalog->job.interval, 1) > readable)
+        most = MIN(most, readable);
     int stretch = MAX(1, (columns + most - 1) / most);
     return (struct ruler){.bins = MAX(1, columns / stretch), .stretch = stretch};
 }
 
-struct ruler ruler_fit(struct interval range, int columns, size_t members)
+struct ruler ruler_fit(const struct view *view, int columns, size_t members)
 {
-    struct ruler ruler = divide(columns, members);
+    struct interval range = view->range;
+    struct ruler ruler = divide(view, range.to - range.from, columns, members);
     ruler.from = range.from;
     ruler.step = MAX(1, (range.to - range.from) / ruler.bins);
     return ruler;
@@ -36,7 +41,7 @@ struct ruler ruler_fit(struct interval range, int columns, size_t members)
 struct ruler ruler_whole(const struct view *view, int columns, size_t members)
 {
     const struct playback *playback = &view->playback;
-    struct ruler ruler = ruler_fit(view->range, columns, members);
+    struct ruler ruler = ruler_fit(view, columns, members);
     int64_t length = view->range.to - view->range.from;
     if (!playback_has_selection(playback) && (playback->live || playback->now < playback->end))
         ruler.step = round_step(MAX(ruler.step + 1, MIN(FIRST_STEP, length)));
@@ -47,7 +52,7 @@ struct ruler ruler_whole(const struct view *view, int columns, size_t members)
 struct ruler ruler_window(const struct view *view, int columns, size_t members, int64_t span,
                           int64_t until)
 {
-    struct ruler ruler = divide(columns, members);
+    struct ruler ruler = divide(view, span, columns, members);
     ruler.step = round_step(span / ruler.bins);
     int64_t all = (view->range.to - view->range.from) / ruler.step;
     if (all < ruler.bins)

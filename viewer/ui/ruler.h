@@ -16,8 +16,8 @@ struct ruler {
  */
 struct ruler ruler_whole(const struct view *view, int columns, size_t members);
 
-/* For all of a range. */
-struct ruler ruler_fit(struct interval range, int columns, size_t members);
+/* The same, but always across all the columns. */
+struct ruler ruler_fit(const struct view *view, int columns, size_t members);
 
 /* For about `span` of the view's range, ending near `until`. */
 struct ruler ruler_window(const struct view *view, int columns, size_t members, int64_t span,

@@ -146,7 +146,7 @@ static void draw_curve(struct view *view, struct rect rect)
 {
     struct panel panel = panel_draw(view, rect, false);
     struct rect plot = panel.inside, scale = rect_left(&plot, 5);
-    struct ruler ruler = ruler_fit(view->range, plot.width, arrlenu(view->catalog->processes));
+    struct ruler ruler = ruler_fit(view, plot.width, arrlenu(view->catalog->processes));
     const struct efficiency *curve = view_efficiency_curve(view, ruler.bins);
     panel_title(&panel, "Efficiency over time");
     struct pen top = pen_at(&view->canvas, scale, 0),

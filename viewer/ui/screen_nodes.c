@@ -100,8 +100,8 @@ enum { COLUMN_NODE, COLUMN_EXCESS = 6 };
 
 static const struct list_column columns[] = {
     {"NODE", 4, NUMBER(node, words_count), .ascending = true},
-    {"HOST", 9, 1, .text = name_text},
-    {"RANKS", 9, .optional = 4, .text = ranks_text},
+    {"HOST", 7, 3, .text = name_text},
+    {"RANKS", 11, .optional = 4, .text = ranks_text},
     {"CPUS", 4, .optional = 6, NUMBER(cpus, words_count)},
     {"CPU USE", 10, 1, .optional = 1, NUMBER(load, widget_load), .draw = draw_load},
     {"IN MPI", 10, 1, NUMBER(totals.mpi, words_percent), .draw = ranks_draw_mpi},
