@@ -16,8 +16,6 @@ mpitop_module(store wire PkgConfig::zstd PkgConfig::xxhash)
 
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 mpitop_module(collect store PkgConfig::zmq PkgConfig::dw ${CMAKE_DL_LIBS} m)
-configure_file(collect/openmpi.conf ${MPITOP_LIB}/openmpi.conf COPYONLY)
-install(FILES collect/openmpi.conf DESTINATION lib/mpitop)
 
 mpitop_module(query store m)
 

@@ -75,7 +75,7 @@ void link_reset(struct link *link)
 
 bool link_relayed(const struct link *link)
 {
-    return arrlenu(link->sockets) == 1 &&
+    return link->routes && arrlenu(link->sockets) == 1 &&
            strcmp(link->routes[0].endpoint, link->relay.endpoint) == 0;
 }
 

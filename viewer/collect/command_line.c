@@ -50,7 +50,7 @@ static bool is_runner(const char *name)
 
 const char *command_line_program(char *const *argv)
 {
-    const char *before = "";
+    const char *before = "", *fallback = basename(argv[0]);
     for (char *const *word = argv; *word; before = *word++) {
         const char *suffix = strrchr(*word, '.');
         bool script = suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".sh") == 0);
@@ -60,14 +60,19 @@ const char *command_line_program(char *const *argv)
             (is_file(*word, script ? R_OK : X_OK) || command_line_find(*word, path)))
             return basename(*word);
     }
-    return basename(argv[0]);
+    return fallback;
+}
+
+bool command_line_plain(const char *word)
+{
+    return *word && !word[strspn(word, PLAIN)];
 }
 
 char *command_line_quoted(char *const *argv)
 {
     uint8_t *line = NULL;
     for (char *const *word = argv; *word; word++) {
-        bool plain = **word && !(*word)[strspn(*word, PLAIN)];
+        bool plain = command_line_plain(*word);
         wire_put_bytes(&line, " ", word != argv);
         wire_put_bytes(&line, "'", !plain);
         for (const char *at = *word; *at; at++)

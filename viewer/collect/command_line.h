@@ -10,5 +10,8 @@ bool command_line_find(const char *command, char path[PATH_MAX]);
 /* The word most likely to be the MPI program, without its folder: "solver". */
 const char *command_line_program(char *const *argv);
 
+/* Whether a shell takes a word as it is. */
+bool command_line_plain(const char *word);
+
 /* The words, quoted for a shell. The caller frees the result. */
 char *command_line_quoted(char *const *argv);

@@ -1,5 +1,7 @@
 #include "collect/environment.h"
 
+#include "collect/command_line.h"
+#include "collect/reach.h"
 #include "wire/array.h"
 #include "wire/message.h"
 
@@ -11,10 +13,16 @@
 #define PRELOAD  "libmpitop.so"
 #define VARIABLE "LD_PRELOAD"
 
-/* Has the line "-x LD_PRELOAD". Unlike mca_base_env_list, such a file goes with the user's own -x.
+/*
+ * Open MPI passes LD_PRELOAD on only when told to, and its two ways of telling abort the job if the
+ * user takes the other. So its daemons are started with the variable, and their ranks inherit it.
  */
-#define OPEN_MPI_FILE     "openmpi.conf"
-#define OPEN_MPI_VARIABLE "OMPI_MCA_mca_base_envar_file_prefix"
+static const struct {
+    const char *variable, *daemon;
+} open_mpi_daemons[] = {
+    {"OMPI_MCA_orte_launch_agent", "orted"},
+    {"PRTE_MCA_prte_launch_agent", "prted"},
+};
 
 /* Nothing here is freed: the process is about to become the job. */
 static char *joined(const char *first, const char *between, const char *second)
@@ -50,23 +58,33 @@ static char *amended(char *word, const char *agent)
     if (!found || (found > word && !strchr(",;=", found[-1])) || strchr(word, ' '))
         return word;
     char *value = found + strlen(VARIABLE "="), *rest = value + strcspn(value, ",;");
-    char *theirs = strndup(value, (size_t)(rest - value)), *result;
-    if (asprintf(&result, "%.*s%s%s", (int)(value - word), word, with_agent(theirs, agent), rest) <
-        0)
+    char *result;
+    if (strstr(value, agent) || asprintf(&result, "%.*s%s%s%s", (int)(rest - word), word,
+                                         rest > value ? ":" : "", agent, rest) < 0)
         return word;
     return result;
 }
 
+static void preload_daemons(const char *agent)
+{
+    /* The words go through a remote shell unquoted, and must not replace a site's own. */
+    if (!command_line_plain(agent) || reach_configured("launch_agent"))
+        return;
+    const char *prefix = joined("env " VARIABLE, "=", agent);
+    for (size_t i = 0; i < COUNT_OF(open_mpi_daemons); i++) {
+        const char *variable = open_mpi_daemons[i].variable, *theirs = getenv(variable);
+        setenv(variable, joined(prefix, " ", theirs ? theirs : open_mpi_daemons[i].daemon), true);
+    }
+}
+
 char **environment_prepare(const struct job_options *options, const char *contact)
 {
-    const char *folder = options->libraries, *agent = joined(folder, "/", PRELOAD);
-    if (strchr(folder, ' ')) {
+    const char *agent = joined(options->libraries, "/", PRELOAD);
+    preload_daemons(agent);
+    if (strchr(agent, ' ')) {
         /* LD_PRELOAD is split at spaces, and the search path is not. */
-        setenv("LD_LIBRARY_PATH", joined(getenv("LD_LIBRARY_PATH"), ":", folder), true);
+        setenv("LD_LIBRARY_PATH", joined(getenv("LD_LIBRARY_PATH"), ":", options->libraries), true);
         agent = PRELOAD;
-    } else {
-        const char *file = joined(folder, "/", OPEN_MPI_FILE);
-        setenv(OPEN_MPI_VARIABLE, joined(getenv(OPEN_MPI_VARIABLE), ",", file), true);
     }
     setenv(VARIABLE, with_agent(getenv(VARIABLE), agent), true);
     setenv(WIRE_CONTACT_VARIABLE, contact, true);

@@ -86,7 +86,8 @@ static bool variables_name_hosts(void)
     return false;
 }
 
-static bool file_names_hosts(const char *folder, const char *name, bool lists_hosts)
+/* Looks for a setting or, if that is NULL, for hosts. */
+static bool file_has(const char *folder, const char *name, bool lists_hosts, const char *setting)
 {
     char path[2 * PATH_MAX], line[1024];
     snprintf(path, sizeof path, "%s%s", folder, name);
@@ -94,25 +95,38 @@ static bool file_names_hosts(const char *folder, const char *name, bool lists_ho
     bool found = false;
     while (file && !found && fgets(line, sizeof line, file)) {
         line[strcspn(line, "#")] = '\0';
-        found = lists_hosts ? line[strspn(line, " \t\r\n")] != '\0' : has_remote_word(line);
+        found = setting       ? strstr(line, setting) != NULL
+                : lists_hosts ? line[strspn(line, " \t\r\n")] != '\0'
+                              : has_remote_word(line);
     }
     if (file)
         fclose(file);
     return found;
 }
 
-static bool files_name_hosts(const char *prefix)
+/* Cuts `launcher`, which is PREFIX/bin/NAME, down to its prefix. */
+static bool files_have(char *launcher, const char *setting)
 {
+    for (int level = 0; level < 2 && strrchr(launcher, '/'); level++)
+        *strrchr(launcher, '/') = '\0';
     const char *home = getenv("HOME") ? getenv("HOME") : "";
     for (size_t i = 0; i < COUNT_OF(launcher_files); i++) {
         const char *path = launcher_files[i].path;
         bool lists = launcher_files[i].lists_hosts;
         if (path[0] == '~'
-                ? file_names_hosts(home, path + 1, lists)
-                : file_names_hosts(prefix, path, lists) || file_names_hosts("", path, lists))
+                ? file_has(home, path + 1, lists, setting)
+                : file_has(launcher, path, lists, setting) || file_has("", path, lists, setting))
             return true;
     }
     return false;
+}
+
+bool reach_configured(const char *setting)
+{
+    char path[PATH_MAX];
+    if (!command_line_find("mpiexec", path))
+        path[0] = '\0';
+    return files_have(path, setting);
 }
 
 bool reach_beyond_host(char *const *argv)
@@ -120,12 +134,9 @@ bool reach_beyond_host(char *const *argv)
     /* A site's wrapper of the same name may do anything, so look at what the name leads to. */
     static const char *const launchers[] = {"mpiexec.hydra", "orterun", "prterun"};
     char path[PATH_MAX];
-    if (!command_line_find(argv[0], path) ||
-        !starts_with_any(basename(path), launchers, COUNT_OF(launchers)))
-        return true;
-    for (int level = 0; level < 2 && strrchr(path, '/'); level++)
-        *strrchr(path, '/') = '\0';
-    return options_name_hosts(argv) || variables_name_hosts() || files_name_hosts(path);
+    return !command_line_find(argv[0], path) ||
+           !starts_with_any(basename(path), launchers, COUNT_OF(launchers)) ||
+           options_name_hosts(argv) || variables_name_hosts() || files_have(path, NULL);
 }
 
 static bool address_text(const struct ifaddrs *interface, char text[INET6_ADDRSTRLEN])

@@ -10,6 +10,9 @@
  */
 bool reach_beyond_host(char *const *argv);
 
+/* Whether the launchers on PATH have a setting with this in its name, in a file of their own. */
+bool reach_configured(const char *setting);
+
 /*
  * Fills in the contact's addresses: those of the interfaces in `wanted`, a list of names or
  * addresses with commas between, or if that is NULL all but loopback and link-local ones.

@@ -53,53 +53,58 @@ static struct retime_stretch plan(const struct retime *retime, const struct wire
                                    begin + duration + correction};
 }
 
+static void add(int64_t *sum, int64_t amount)
+{
+    *sum = clamp(*sum + amount, 0, WIRE_MAX_VALUE);
+}
+
+/* A thread's time before and after stretching. */
+struct tally {
+    int64_t from, to;
+    int64_t *largest; /* of its cells' times outside spans */
+};
+
+static struct tally *tally_threads(const struct wire_batch *batch, size_t *count)
+{
+    *count = 0;
+    for (size_t i = 0; i < arrlenu(batch->cells); i++)
+        *count = MAX(*count, batch->cells[i].key.thread + 1U);
+    struct tally *threads = array_zeroed(*count, sizeof *threads);
+    for (size_t i = 0; i < arrlenu(batch->cells); i++)
+        add(&threads[batch->cells[i].key.thread].from, batch->cells[i].value[WIRE_TIME]);
+    return threads;
+}
+
 /*
  * A cell's new time is that of its moved spans, plus the stretched rest. What rounding leaves over
  * goes to the thread's largest rest.
  */
 static void stretch_cells(const struct retime_stretch *stretch, struct wire_batch *batch)
 {
-    struct tally {
-        int64_t from, to;
-        int64_t *largest;
-    } *threads = NULL;
+    size_t count;
+    struct tally *threads = tally_threads(batch, &count);
+    for (size_t i = 0; i < arrlenu(batch->spans); i++)
+        add(&batch->cells[batch->spans[i].cell].value[WIRE_TIME], -batch->spans[i].duration);
 
-    for (struct wire_cell *cell = batch->cells; cell < batch->cells + arrlen(batch->cells);
-         cell++) {
-        while (arrlenu(threads) <= cell->key.thread)
-            arrput(threads, (struct tally){0});
-        struct tally *thread = &threads[cell->key.thread];
-        thread->from = clamp(thread->from + cell->value[WIRE_TIME], 0, WIRE_MAX_VALUE);
+    for (size_t i = 0; i < arrlenu(batch->cells); i++) {
+        struct tally *thread = &threads[batch->cells[i].key.thread];
+        int64_t *value = batch->cells[i].value;
+        for (int measure = WIRE_TIME; measure <= WIRE_LONGEST; measure++)
+            value[measure] = stretched(stretch, value[measure]);
+        add(&thread->to, value[WIRE_TIME]);
+        if (!thread->largest || value[WIRE_TIME] > *thread->largest)
+            thread->largest = &value[WIRE_TIME];
     }
     for (size_t i = 0; i < arrlenu(batch->spans); i++) {
-        int64_t *rest = &batch->cells[batch->spans[i].cell].value[WIRE_TIME];
-        *rest = clamp(*rest - batch->spans[i].duration, 0, WIRE_MAX_VALUE);
+        struct wire_span *span = &batch->spans[i];
+        span->duration = moved(stretch, span->begin + span->duration) - moved(stretch, span->begin);
+        add(&batch->cells[span->cell].value[WIRE_TIME], span->duration);
+        add(&threads[batch->cells[span->cell].key.thread].to, span->duration);
     }
-    for (struct wire_cell *cell = batch->cells; cell < batch->cells + arrlen(batch->cells);
-         cell++) {
-        struct tally *thread = &threads[cell->key.thread];
-        for (int measure = WIRE_TIME; measure <= WIRE_LONGEST; measure++)
-            cell->value[measure] = stretched(stretch, cell->value[measure]);
-        thread->to = clamp(thread->to + cell->value[WIRE_TIME], 0, WIRE_MAX_VALUE);
-        if (!thread->largest || cell->value[WIRE_TIME] > *thread->largest)
-            thread->largest = &cell->value[WIRE_TIME];
-    }
-    for (struct wire_span *span = batch->spans; span < batch->spans + arrlen(batch->spans);
-         span++) {
-        struct wire_cell *cell = &batch->cells[span->cell];
-        int64_t duration =
-            moved(stretch, span->begin + span->duration) - moved(stretch, span->begin);
-        span->duration = duration;
-        cell->value[WIRE_TIME] = clamp(cell->value[WIRE_TIME] + duration, 0, WIRE_MAX_VALUE);
-        struct tally *thread = &threads[cell->key.thread];
-        thread->to = clamp(thread->to + duration, 0, WIRE_MAX_VALUE);
-    }
-    for (struct tally *thread = threads; thread < threads + arrlen(threads); thread++)
-        if (thread->largest)
-            *thread->largest =
-                clamp(*thread->largest + stretched(stretch, thread->from) - thread->to, 0,
-                      WIRE_MAX_VALUE);
-    arrfree(threads);
+    for (size_t i = 0; i < count; i++)
+        if (threads[i].largest)
+            add(threads[i].largest, stretched(stretch, threads[i].from) - threads[i].to);
+    free(threads);
 }
 
 static void move_states(struct retime *retime, struct wire_batch *batch)
