@@ -113,7 +113,8 @@ class KnownJob(ScreenCase):
         self.assert_shows(self.look(": rank/tipe/count Enter"), "tipe.*type", "Table  rank/tipe")
 
     def test_regions_sources_and_evidence(self):
-        self.assert_shows(self.look("4 Tab Tab"), r"solve .* 4[78]% +7\.60 s +0 s +160 ")
+        self.assert_shows(self.look("4 Tab Tab"), r"solve .* 4[78]% +7\.60 s +0 s +160 ",
+                          "Its efficiency .* 68% +Load balance 68% +Communication 100%")
         (self.folder / "known.c").write_text("".join(f"\tline {n};\r\n" for n in range(1, 60)))
         self.assert_shows(self.look("4 Tab"), r"  29  line 29;", r"▶  30  line 30; +│")
         self.assert_shows(self.look("6 Enter"), r"\[2 Timeline\]", r"^│› 2 ")

@@ -2,17 +2,8 @@
 
 #include "ui/terminal.h"
 
-#include <time.h>
-
 /* Findings wait this long for another key, so that they never hold up a run of keys. */
 #define LULL (150 * WIRE_MILLISECOND)
-
-static int64_t real_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * WIRE_SECOND + time.tv_nsec;
-}
 
 static void show(struct view *view)
 {
@@ -36,18 +27,18 @@ bool loop_run(struct view *view, struct error *error)
 {
     if (!terminal_open(&view->canvas, error))
         return false;
-    view_tick(view, real_time());
+    view_tick(view, pace_real_time());
     int64_t pressed = 0;
     for (bool changed = true; !view->outcome;) {
         if (changed)
             show(view);
-        int64_t patience = view_patience(view), lull = pressed + LULL - real_time();
+        int64_t patience = view_patience(view), lull = pressed + LULL - pace_real_time();
         if (view_diagnosis_due(view) && (patience < 0 || lull < patience))
             patience = MAX(lull, 0);
 
         struct press press;
         enum terminal_event event = terminal_wait(patience, &press);
-        changed = view_tick(view, real_time()) || event != TERMINAL_NOTHING;
+        changed = view_tick(view, pace_real_time()) || event != TERMINAL_NOTHING;
         if (event == TERMINAL_ENDED)
             view->outcome = OUTCOME_LEAVE;
         else if (event == TERMINAL_PRESS) {

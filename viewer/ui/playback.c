@@ -10,6 +10,12 @@ double playback_speed(const struct playback *playback)
     return speeds[playback->gear - LOWEST_GEAR];
 }
 
+struct interval playback_range(const struct playback *playback)
+{
+    struct interval so_far = {playback->origin, MAX(playback->now, playback->origin + 1)};
+    return playback_has_selection(playback) ? playback->selected : so_far;
+}
+
 bool playback_moving(const struct playback *playback)
 {
     return !playback->paused && (playback->live || playback->now < playback->end);

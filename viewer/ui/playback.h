@@ -11,6 +11,11 @@ struct interval {
     int64_t from, to;
 };
 
+static inline bool interval_same(struct interval one, struct interval other)
+{
+ return one.from == other.from && one.to == other.to;
+}
+
 /* All zero plays from the start. */
 struct playback {
     int64_t origin, end;
@@ -29,6 +34,9 @@ struct playback {
 /* Takes in the recording's present extent, and plays on by `elapsed` nanoseconds of real time. */
 void playback_advance(struct playback *playback, struct interval extent, bool live,
                       int64_t elapsed);
+
+/* The selection, or else the run until `now`. Never empty, which a query takes for the whole run. */
+struct interval playback_range(const struct playback *playback);
 
 /* Whether `now` may change with no key pressed. */
 bool playback_moving(const struct playback *playback);

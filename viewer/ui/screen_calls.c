@@ -2,6 +2,7 @@
 #include "ui/calls.h"
 #include "ui/chart.h"
 #include "ui/source.h"
+#include "ui/summary.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -155,7 +156,7 @@ static void draw(struct view *view, struct rect area)
 {
     enum calls_sort sort = view->spot.part;
     const struct calls *calls = calls_get(view, sort);
-    int spare = area.height - (int)MIN(calls->count, 1000) - 3;
+    int spare = area.height - (int)MIN(calls->count, 1000) - (sort == CALLS_REGIONS ? 4 : 3);
     bool sourced = has_source(view, calls);
     int rows = CLAMP(sourced ? area.height / 4 : spare, 6, sourced ? 12 : area.height / 2);
     struct rect charts = rect_bottom(&area, area.height >= 14 && calls->count ? rows : 0);
@@ -163,7 +164,9 @@ static void draw(struct view *view, struct rect area)
         MAX(spare - charts.height, sort == CALLS_SITES || area.height > 24 ? area.height / 3 : 0);
     struct rect source = rect_bottom(&area, sourced && rows >= 5 ? rows : 0);
 
-    struct panel panel = panel_draw(view, area, true);
+    struct pen verdict = pen_at(&view->canvas, rect_bottom(&area, sort == CALLS_REGIONS && calls->count), 0);
+
+ struct panel panel = panel_draw(view, area, true);
     panel_tabs(&panel, (const char *[]){"Functions", "Sites", "Regions", NULL}, (int)sort,
                ACTION_PICK_PART);
     const struct call *selected = calls_list(&panel, spot_cursor(&view->spot), sort);
@@ -177,7 +180,11 @@ static void draw(struct view *view, struct rect area)
                                 {0}});
     if (!selected)
         return;
-    if (source.height)
+    if (sort == CALLS_REGIONS) {
+ pen_take(&verdict, 1);
+ summary_efficiency(&verdict, "Its efficiency", view_efficiency_in(view, selected->region)); }
+ if (source.height)
+
         source_panel(view, source, selected->site);
     if (charts.height)
         draw_charts(view, charts, selected);

@@ -181,7 +181,7 @@ static void draw(struct view *view, struct rect area)
     const struct finding *findings = diagnosis ? diagnosis->findings : NULL;
     struct pen pen = pen_at(&view->canvas, rect_top(&area, 1), 0);
     pen_take(&pen, 1);
-    summary_efficiency(view, &pen);
+    summary_efficiency(&pen, "Efficiency", view_efficiency(view));
 
     int listed = CLAMP((int)arrlen(findings) + 3, 4, MAX(4, area.height / 3)), told = 0;
     for (size_t i = 0; i < arrlenu(findings); i++)

@@ -1,90 +1,69 @@
 /* The job's output, to scroll and search. */
 #include "ui/transcript.h"
 
-#include <string.h>
-
 enum { SIDESTEP = 8 };
 
-static bool matches(struct view *view, uint64_t *position, uint64_t end, const char *wanted)
+/* How many of the ascending positions lie before one. */
+static int64_t count_before(const uint64_t *positions, uint64_t position)
 {
-    struct transcript_line line;
-    return transcript_read(view, position, end, &line) && strcasestr(line.text, wanted);
-}
-
-/* The start of the first line with the text from `position` on, or `end`. */
-static uint64_t find_on(struct view *view, uint64_t position, uint64_t end, const char *wanted)
-{
-    for (uint64_t start = position; start < end; start = position)
-        if (matches(view, &position, end, wanted))
-            return start;
-    return end;
-}
-
-static uint64_t find_back(struct view *view, uint64_t position, uint64_t end, const char *wanted)
-{
-    while (position > 0) {
-        uint64_t line = position = transcript_before(view, position, 1);
-        if (matches(view, &line, end, wanted))
-            return position;
+    int64_t low = 0, high = arrlen(positions);
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (positions[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return end;
+    return low;
 }
 
-static void search(struct view *view, uint64_t end)
+static void search(struct panel *panel, uint64_t end)
 {
-    uint64_t from = view->spot.output.top, found;
-    struct transcript_line line;
-    if (view->seek == SEEK_PREVIOUS) {
-        found = find_back(view, from, end, view->search);
-        found = found < end ? found : find_back(view, end, end, view->search);
-    } else {
-        if (view->seek == SEEK_NEXT)
-            transcript_read(view, &from, end, &line);
-        found = find_on(view, from, end, view->search);
-        found = found < end ? found : find_on(view, 0, end, view->search);
-    }
-    if (found == end)
+    struct view *view = panel->view;
+    const uint64_t *matches = transcript_find(view, TRANSCRIPT_SEARCH, view->search, end);
+    int64_t count = count_before(matches, end);
+    if (count == 0) {
         view_say(view, ROLE_WARNING, "The output has no '%s'.", view->search);
-    else {
-        view->spot.output.top = found;
-        view->spot.output.pinned = true;
+        return;
     }
+    int64_t index = count_before(matches, view->spot.output.top + (view->seek == SEEK_NEXT));
+    index = (index + count - (view->seek == SEEK_PREVIOUS)) % count;
+    view->spot.output.top = matches[index];
+    view->spot.output.pinned = true;
+    panel_remark(panel, "match %s of %s", words_integer(index + 1).text, words_integer(count).text);
 }
 
-static void scroll(struct view *view, uint64_t end, int rows)
+/* These two take how many lines the keys have moved. */
+static void draw_all(struct view *view, struct rect area, uint64_t end, int moved)
 {
     struct spot *spot = &view->spot;
     struct transcript_line line;
-    uint64_t last_page = transcript_before(view, end, rows);
-    int lines = spot_cursor(spot)->row; /* keys move it from 0 */
-    spot_cursor(spot)->row = 0;
+    uint64_t last_page = transcript_before(view, end, area.height);
     if (!spot->output.pinned || spot->output.top > end)
         spot->output.top = last_page;
-    if (lines < 0)
-        spot->output.top = transcript_before(view, spot->output.top, -lines);
-    for (int i = 0; i < lines && spot->output.top < last_page; i++)
+    spot->output.top = transcript_before(view, spot->output.top, -moved);
+    for (int i = 0; i < moved && spot->output.top < last_page; i++)
         transcript_read(view, &spot->output.top, end, &line);
-    if (lines)
+    if (moved)
         spot->output.pinned = spot->output.top < last_page;
-    if (view->seek && view->search[0])
-        search(view, end);
+    transcript_draw(view, area, spot->output.top, SIDESTEP * spot_cursor(spot)->column);
 }
 
-static void draw_filtered(struct view *view, struct rect area, uint64_t end)
+static void draw_filtered(struct view *view, struct rect area, uint64_t end, int moved)
 {
-    uint64_t position = view->spot.output.pinned ? view->spot.output.top : end;
-    for (int row = 0; !view->spot.output.pinned && row < area.height; row++) {
-        uint64_t earlier = find_back(view, position, end, view->spot.filter);
-        if (earlier == end)
-            break;
-        position = earlier;
+    struct spot *spot = &view->spot;
+    const uint64_t *matches = transcript_find(view, TRANSCRIPT_FILTER, spot->filter, end);
+    int64_t count = count_before(matches, end), last_page = MAX(0, count - area.height);
+    int64_t top = (spot->output.pinned ? count_before(matches, spot->output.top) : last_page) + moved;
+    top = CLAMP(top, 0, last_page);
+    if (count == 0)
+        pen_centre(pen_at(&view->canvas, area, area.height / 2), ROLE_DIM, "No line matches the filter.");
+    else if (moved || !spot->output.pinned) {
+        spot->output.top = matches[top];
+        spot->output.pinned = top < last_page;
     }
-    struct transcript_line line;
-    while (area.height > 0 && (position = find_on(view, position, end, view->spot.filter)) < end) {
-        transcript_draw(view, rect_top(&area, 1), position,
-                        SIDESTEP * spot_cursor(&view->spot)->column);
-        transcript_read(view, &position, end, &line);
-    }
+    for (; top < count && area.height > 0; top++)
+        transcript_draw(view, rect_top(&area, 1), matches[top], SIDESTEP * spot_cursor(spot)->column);
 }
 
 static void draw(struct view *view, struct rect area)
@@ -104,11 +83,9 @@ static void draw(struct view *view, struct rect area)
     panel_remark(&panel, "! marks stderr");
     cursor->page = panel.inside.height;
     cursor->column = CLAMP(cursor->column, 0, TRANSCRIPT_LINE_SIZE / SIDESTEP);
-    scroll(view, end, panel.inside.height);
-    if (view->spot.filter[0])
-        draw_filtered(view, panel.inside, end);
-    else
-        transcript_draw(view, panel.inside, view->spot.output.top, SIDESTEP * cursor->column);
+if (view->seek && view->search[0]) search(&panel, end);
+(view->spot.filter[0] ? draw_filtered : draw_all)(view, panel.inside, end, cursor->row);
+cursor->row = 0;
     panel_footnote(&panel, view->spot.output.pinned ? "scrolled back" : "at the end");
     panel_hints(&panel, (struct hint[]){{ACTION_SEARCH, "search"},
                                         {ACTION_NEXT_MATCH, "next"},

@@ -19,11 +19,10 @@ static void draw_factor(struct pen *pen, const char *label, double fraction, int
     pen_styled(&number, style, words_percent(fraction).text);
 }
 
-void summary_efficiency(struct view *view, struct pen *pen)
+void summary_efficiency(struct pen *pen, const char *label, struct efficiency efficiency)
 {
-    struct efficiency efficiency = view_efficiency(view);
     int room = pen_room(pen), small = room >= 116 ? MIN((room - 84) / 4, 16) : 0;
-    draw_factor(pen, view->spot.scope.count ? "Whole job " : "Efficiency", efficiency.parallel,
+    draw_factor(pen, label, efficiency.parallel,
                 CLAMP(room / 6, 6, 28));
     draw_factor(pen, "Load balance", efficiency.load_balance, small);
     draw_factor(pen, "Communication", efficiency.communication, small);
@@ -70,7 +69,7 @@ void summary_draw(struct view *view, struct rect *area, const struct ranks *rank
                  "Efficiency, findings and ranks are unavailable in a statistics file.");
         return;
     }
-    summary_efficiency(view, &pen);
+    summary_efficiency(&pen, view->spot.scope.count ? "Job efficiency" : "Efficiency", view_efficiency(view));
     double sent = NAN;
     for (size_t i = 0; i < ranks->count; i++)
         if (!isnan(ranks->rows[i].sent))

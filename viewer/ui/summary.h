@@ -6,8 +6,8 @@
 /* Takes its rows off the top of `area`. Without ranks, says that it is unavailable. */
 void summary_draw(struct view *view, struct rect *area, const struct ranks *ranks);
 
-/* The first line alone. */
-void summary_efficiency(struct view *view, struct pen *pen);
+/* An efficiency and its two factors; `label` names the first. */
+void summary_efficiency(struct pen *pen, const char *label, struct efficiency efficiency);
 
 enum role summary_severity(const struct finding *finding);
 

@@ -1,5 +1,6 @@
 #include "ui/transcript.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { PLAIN, ESCAPED, IN_CONTROL, IN_STRING };
@@ -38,17 +39,26 @@ size_t transcript_strip(struct transcript_filter *filter, char *bytes, size_t si
 /* A position is the index of a piece of output, then an offset in it. */
 enum { OFFSET_BITS = 32, TAB_STOP = 8 };
 
-/* A copy of the piece last used. */
+struct matches {
+    char text[SPOT_TEXT_SIZE];
+    uint64_t *positions;
+    uint64_t last; /* the start of the last line that was looked at, which may have grown since */
+};
+
 struct transcript {
-    size_t index;
+    size_t index; /* of the piece last used, and a copy of it */
     struct recording_output output;
     uint8_t *bytes;
+    struct matches matches[TRANSCRIPT_PURPOSES];
 };
 
 void transcript_free(struct transcript *transcript)
 {
-    if (transcript)
-        arrfree(transcript->bytes);
+    if (!transcript)
+        return;
+    for (int purpose = 0; purpose < TRANSCRIPT_PURPOSES; purpose++)
+        arrfree(transcript->matches[purpose].positions);
+    arrfree(transcript->bytes);
     free(transcript);
 }
 
@@ -154,6 +164,41 @@ uint64_t transcript_before(struct view *view, uint64_t position, int lines)
             position = probe;
     }
     return position;
+}
+
+static bool line_holds(struct view *view, uint64_t *position, uint64_t end, const char *text)
+{
+    struct transcript_line line;
+    return transcript_read(view, position, end, &line) && strcasestr(line.text, text);
+}
+
+static void narrow(struct view *view, struct matches *matches, const char *text)
+{
+    size_t kept = 0;
+    if (!strstr(text, matches->text))
+        matches->last = 0;
+    for (size_t i = 0; i < arrlenu(matches->positions) && matches->positions[i] < matches->last; i++)
+        if (line_holds(view, &(uint64_t){matches->positions[i]}, matches->last, text))
+            matches->positions[kept++] = matches->positions[i];
+    arrsetlen(matches->positions, kept);
+    snprintf(matches->text, sizeof matches->text, "%s", text);
+}
+
+const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose, const char *text, uint64_t end)
+{
+    if (!view->transcript)
+        piece(view, 0);
+    struct matches *matches = &view->transcript->matches[purpose];
+    if (strcmp(text, matches->text) != 0)
+        narrow(view, matches, text);
+    if (matches->last < end && arrlen(matches->positions) && arrlast(matches->positions) == matches->last)
+        arrsetlen(matches->positions, arrlenu(matches->positions) - 1);
+    for (uint64_t position = matches->last; position < end;) {
+        matches->last = position;
+        if (line_holds(view, &position, end, text))
+            arrput(matches->positions, matches->last);
+    }
+    return matches->positions;
 }
 
 void transcript_draw(struct view *view, struct rect area, uint64_t position, int skipped)

@@ -26,6 +26,14 @@ bool transcript_read(struct view *view, uint64_t *position, uint64_t end,
 /* The start of the line that is `lines` before a position, or of the first. */
 uint64_t transcript_before(struct view *view, uint64_t position, int lines);
 
+enum transcript_purpose { TRANSCRIPT_SEARCH, TRANSCRIPT_FILTER, TRANSCRIPT_PURPOSES };
+
+/*
+ * The positions of the lines that hold a text, ascending, as a stb_ds array that may reach past
+ * `end`. It is kept for each purpose, so that a longer text or more output costs only the difference.
+ */
+const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose, const char *text, uint64_t end);
+
 /* Fills an area with the lines from a position on, without their first `skipped` characters. */
 void transcript_draw(struct view *view, struct rect area, uint64_t position, int skipped);
 

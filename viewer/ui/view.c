@@ -1,6 +1,5 @@
 #include "ui/view.h"
 
-#include "diagnose/hang.h"
 #include "formats/statistics.h"
 #include "ui/frame.h"
 #include "ui/jobs.h"
@@ -10,10 +9,8 @@
 #include "ui/transcript.h"
 #include "wire/array.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 
 /* How often a growing file is looked at, and a replay is drawn. */
 #define FOLLOW_EVERY (50 * WIRE_MILLISECOND)
@@ -33,6 +30,7 @@ static void forget(struct view *view)
     present_free(view->present);
     spans_free(view->spans);
     arrfree(view->efficiency.curve);
+    arrfree(view->efficiency.regions);
     view->present = NULL;
     view->spans = NULL;
     view->efficiency.range = view->diagnosis.range = (struct interval){0};
@@ -91,21 +89,9 @@ void view_start_at(struct view *view, int64_t time, bool paused)
     view_settle(view);
 }
 
-static bool same_interval(struct interval one, struct interval other)
-{
-    return one.from == other.from && one.to == other.to;
-}
-
-static struct interval current_range(const struct playback *playback)
-{
-    /* Never empty, which a query would take for the whole run. */
-    struct interval so_far = {playback->origin, MAX(playback->now, playback->origin + 1)};
-    return playback_has_selection(playback) ? playback->selected : so_far;
-}
-
 static void renew_history(struct view *view)
 {
-    view->range = current_range(&view->playback);
+    view->range = playback_range(&view->playback);
     view->history = (struct pace){.renewed = view->clock};
 }
 
@@ -116,16 +102,6 @@ void view_settle(struct view *view)
     if (view->range.from != before.from || view->range.to < before.to ||
         view->range.to > before.to + 5 * WIRE_SECOND)
         view->diagnosis.known = false;
-}
-
-/*
- * Whether enough time has passed for the work to take a small share of a core: under 0.5% beside a
- * job that needs its cores, and more in a replay, where the user wants to see things move.
- */
-static bool pace_due(const struct view *view, struct pace pace, int64_t soonest, int64_t latest)
-{
-    int64_t rest = pace.cost * (view->playback.following ? 220 : 6);
-    return view->clock - pace.renewed >= CLAMP(rest, soonest, MAX(latest, pace.cost * 6));
 }
 
 bool view_tick(struct view *view, int64_t clock)
@@ -146,9 +122,9 @@ bool view_tick(struct view *view, int64_t clock)
     if (view->launched && !live && arrlen(view->catalog->processes) == 0)
         view->outcome = OUTCOME_LEAVE;
 
-    bool behind = !same_interval(view->range, current_range(playback));
+    bool behind = !interval_same(view->range, playback_range(playback));
     bool due = behind && (!playback_moving(playback) || playback->origin != before.origin ||
-                          pace_due(view, view->history, 2 * PLAY_EVERY, 4 * WIRE_SECOND));
+                          pace_due(view->history, playback->following, clock, 2 * PLAY_EVERY, 4 * WIRE_SECOND));
     if (due)
         renew_history(view);
     return grown || due || live != before.live || playback->now != before.now;
@@ -163,16 +139,9 @@ int64_t view_patience(const struct view *view)
     return view->playback.following ? FOLLOW_EVERY : PLAY_EVERY;
 }
 
-static int64_t cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * WIRE_SECOND + time.tv_nsec;
-}
-
 void view_draw(struct view *view, int width, int height)
 {
-    int64_t start = cpu_time();
+    int64_t start = pace_cpu_time();
     view->canvas.theme = theme_for_depth(&view->theme, view->canvas.depth);
     view->canvas.theme.patterns |= view->settings.patterns;
     canvas_reset(&view->canvas, width, height);
@@ -183,7 +152,7 @@ void view_draw(struct view *view, int width, int height)
     frame_draw(view);
     view->seek = SEEK_NONE;
     cache_trim(&view->cache);
-    view->history.cost = MAX(view->history.cost, cpu_time() - start);
+    view->history.cost = MAX(view->history.cost, pace_cpu_time() - start);
 }
 
 struct cached *view_query(struct view *view, struct query query)
@@ -210,83 +179,6 @@ struct cached *view_query(struct view *view, struct query query)
     if (result->failed)
         view_say(view, ROLE_BAD, "%s", result->error.text);
     return result;
-}
-
-static const struct efficiency unknown_efficiency = {NAN, NAN, NAN, NAN};
-
-static struct efficiency_scope efficiency_scope(const struct view *view)
-{
-    return (struct efficiency_scope){view->range.from, view->range.to, WIRE_NONE};
-}
-
-struct efficiency view_efficiency(struct view *view)
-{
-    struct error error;
-    if (same_interval(view->efficiency.range, view->range))
-        return view->efficiency.whole;
-    view->efficiency.range = view->range;
-    arrclear(view->efficiency.curve);
-    if (!efficiency_measure(view->recording, efficiency_scope(view), &view->efficiency.whole,
-                            &error))
-        view->efficiency.whole = unknown_efficiency;
-    return view->efficiency.whole;
-}
-
-const struct efficiency *view_efficiency_curve(struct view *view, int bins)
-{
-    struct error error;
-    view_efficiency(view);
-    if (arrlen(view->efficiency.curve) == bins)
-        return view->efficiency.curve;
-    arrsetlen(view->efficiency.curve, bins);
-    if (!efficiency_curve(view->recording, efficiency_scope(view), bins, view->efficiency.curve,
-                          &error))
-        for (int bin = 0; bin < bins; bin++)
-            view->efficiency.curve[bin] = unknown_efficiency;
-    return view->efficiency.curve;
-}
-
-static bool stuck_now(struct view *view)
-{
-    struct finding hang;
-    if (playback_has_selection(&view->playback) ||
-        !hang_find(view->catalog, present_moment(view), &hang))
-        return false;
-    finding_free(&hang);
-    return true;
-}
-
-const struct diagnosis *view_diagnosis(struct view *view)
-{
-    struct diagnosis *diagnosis = &view->diagnosis;
-    bool stuck = stuck_now(view);
-    if (stuck != diagnosis->stuck) /* news that must not wait for its turn */
-        diagnosis->pace = (struct pace){0};
-    diagnosis->stuck = stuck;
-    diagnosis->wanted = true;
-    return diagnosis->known ? diagnosis : NULL;
-}
-
-bool view_diagnosis_due(const struct view *view)
-{
-    const struct diagnosis *diagnosis = &view->diagnosis;
-    if (!diagnosis->wanted || !diagnosis->known)
-        return diagnosis->wanted;
-    return !same_interval(diagnosis->range, current_range(&view->playback)) &&
-           (!playback_moving(&view->playback) ||
-            pace_due(view, diagnosis->pace, WIRE_SECOND, 15 * WIRE_SECOND));
-}
-
-void view_diagnose(struct view *view)
-{
-    struct diagnosis *diagnosis = &view->diagnosis;
-    int64_t start = cpu_time();
-    diagnosis->range = current_range(&view->playback);
-    diagnosis->error.text[0] = '\0';
-    findings_collect(view->recording, diagnosis->range.from, diagnosis->range.to,
-                     &diagnosis->findings, &diagnosis->error);
-    diagnosis->known = true;
-    diagnosis->pace = (struct pace){view->clock, cpu_time() - start};
 }
 
 void view_hotspot(struct view *view, struct rect rect, enum action action, int64_t argument)

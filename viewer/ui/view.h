@@ -12,6 +12,7 @@
 #include "diagnose/efficiency.h"
 #include "diagnose/findings.h"
 #include "ui/cache.h"
+#include "ui/pace.h"
 #include "ui/screen.h"
 #include "ui/settings.h"
 
@@ -32,11 +33,6 @@ struct hotspot {
     struct rect rect;
     enum action action;
     int64_t argument;
-};
-
-/* When something that is costly was last renewed, in real time, and the cpu time that it took. */
-struct pace {
-    int64_t renewed, cost;
 };
 
 struct diagnosis {
@@ -95,7 +91,7 @@ struct view {
     struct jobs *jobs;
     struct {
         struct interval range;
-        struct efficiency whole, *curve;
+        struct efficiency whole, *curve, *regions;
     } efficiency;
 };
 
@@ -137,6 +133,7 @@ struct cached *view_query(struct view *view, struct query query);
 
 /* Over the view's range, for the whole job. */
 struct efficiency view_efficiency(struct view *view);
+struct efficiency view_efficiency_in(struct view *view, uint32_t region);
 const struct efficiency *view_efficiency_curve(struct view *view, int bins);
 
 /* NULL until they are known. */
