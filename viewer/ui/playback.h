@@ -13,7 +13,7 @@ struct interval {
 
 static inline bool interval_same(struct interval one, struct interval other)
 {
- return one.from == other.from && one.to == other.to;
+    return one.from == other.from && one.to == other.to;
 }
 
 /* All zero plays from the start. */
@@ -35,7 +35,8 @@ struct playback {
 void playback_advance(struct playback *playback, struct interval extent, bool live,
                       int64_t elapsed);
 
-/* The selection, or else the run until `now`. Never empty, which a query takes for the whole run. */
+/* The selection, or else the run until `now`. Never empty, which a query takes for the whole run.
+ */
 struct interval playback_range(const struct playback *playback);
 
 /* Whether `now` may change with no key pressed. */

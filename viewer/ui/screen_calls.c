@@ -164,9 +164,10 @@ static void draw(struct view *view, struct rect area)
         MAX(spare - charts.height, sort == CALLS_SITES || area.height > 24 ? area.height / 3 : 0);
     struct rect source = rect_bottom(&area, sourced && rows >= 5 ? rows : 0);
 
-    struct pen verdict = pen_at(&view->canvas, rect_bottom(&area, sort == CALLS_REGIONS && calls->count), 0);
+    struct pen verdict =
+        pen_at(&view->canvas, rect_bottom(&area, sort == CALLS_REGIONS && calls->count), 0);
 
- struct panel panel = panel_draw(view, area, true);
+    struct panel panel = panel_draw(view, area, true);
     panel_tabs(&panel, (const char *[]){"Functions", "Sites", "Regions", NULL}, (int)sort,
                ACTION_PICK_PART);
     const struct call *selected = calls_list(&panel, spot_cursor(&view->spot), sort);
@@ -181,9 +182,10 @@ static void draw(struct view *view, struct rect area)
     if (!selected)
         return;
     if (sort == CALLS_REGIONS) {
- pen_take(&verdict, 1);
- summary_efficiency(&verdict, "Its efficiency", view_efficiency_in(view, selected->region)); }
- if (source.height)
+        pen_take(&verdict, 1);
+        summary_efficiency(&verdict, "Its efficiency", view_efficiency_in(view, selected->region));
+    }
+    if (source.height)
 
         source_panel(view, source, selected->site);
     if (charts.height)

@@ -54,16 +54,19 @@ static void draw_filtered(struct view *view, struct rect area, uint64_t end, int
     struct spot *spot = &view->spot;
     const uint64_t *matches = transcript_find(view, TRANSCRIPT_FILTER, spot->filter, end);
     int64_t count = count_before(matches, end), last_page = MAX(0, count - area.height);
-    int64_t top = (spot->output.pinned ? count_before(matches, spot->output.top) : last_page) + moved;
+    int64_t top =
+        (spot->output.pinned ? count_before(matches, spot->output.top) : last_page) + moved;
     top = CLAMP(top, 0, last_page);
     if (count == 0)
-        pen_centre(pen_at(&view->canvas, area, area.height / 2), ROLE_DIM, "No line matches the filter.");
+        pen_centre(pen_at(&view->canvas, area, area.height / 2), ROLE_DIM,
+                   "No line matches the filter.");
     else if (moved || !spot->output.pinned) {
         spot->output.top = matches[top];
         spot->output.pinned = top < last_page;
     }
     for (; top < count && area.height > 0; top++)
-        transcript_draw(view, rect_top(&area, 1), matches[top], SIDESTEP * spot_cursor(spot)->column);
+        transcript_draw(view, rect_top(&area, 1), matches[top],
+                        SIDESTEP * spot_cursor(spot)->column);
 }
 
 static void draw(struct view *view, struct rect area)
@@ -83,9 +86,10 @@ static void draw(struct view *view, struct rect area)
     panel_remark(&panel, "! marks stderr");
     cursor->page = panel.inside.height;
     cursor->column = CLAMP(cursor->column, 0, TRANSCRIPT_LINE_SIZE / SIDESTEP);
-if (view->seek && view->search[0]) search(&panel, end);
-(view->spot.filter[0] ? draw_filtered : draw_all)(view, panel.inside, end, cursor->row);
-cursor->row = 0;
+    if (view->seek && view->search[0])
+        search(&panel, end);
+    (view->spot.filter[0] ? draw_filtered : draw_all)(view, panel.inside, end, cursor->row);
+    cursor->row = 0;
     panel_footnote(&panel, view->spot.output.pinned ? "scrolled back" : "at the end");
     panel_hints(&panel, (struct hint[]){{ACTION_SEARCH, "search"},
                                         {ACTION_NEXT_MATCH, "next"},

@@ -160,8 +160,7 @@ static void read_spans(struct view *view, struct spans *spans)
 const struct spans *spans_get(struct view *view, struct interval range)
 {
     struct spans *spans = view->spans;
-    if (spans && interval_same(spans->range, range) &&
-        scope_same(&spans->scope, &view->spot.scope))
+    if (spans && interval_same(spans->range, range) && scope_same(&spans->scope, &view->spot.scope))
         return spans;
     spans_free(spans);
     spans = view->spans = array_zeroed(1, sizeof *spans);

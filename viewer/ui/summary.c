@@ -22,8 +22,7 @@ static void draw_factor(struct pen *pen, const char *label, double fraction, int
 void summary_efficiency(struct pen *pen, const char *label, struct efficiency efficiency)
 {
     int room = pen_room(pen), small = room >= 116 ? MIN((room - 84) / 4, 16) : 0;
-    draw_factor(pen, label, efficiency.parallel,
-                CLAMP(room / 6, 6, 28));
+    draw_factor(pen, label, efficiency.parallel, CLAMP(room / 6, 6, 28));
     draw_factor(pen, "Load balance", efficiency.load_balance, small);
     draw_factor(pen, "Communication", efficiency.communication, small);
 }
@@ -69,7 +68,8 @@ void summary_draw(struct view *view, struct rect *area, const struct ranks *rank
                  "Efficiency, findings and ranks are unavailable in a statistics file.");
         return;
     }
-    summary_efficiency(&pen, view->spot.scope.count ? "Job efficiency" : "Efficiency", view_efficiency(view));
+    summary_efficiency(&pen, view->spot.scope.count ? "Job efficiency" : "Efficiency",
+                       view_efficiency(view));
     double sent = NAN;
     for (size_t i = 0; i < ranks->count; i++)
         if (!isnan(ranks->rows[i].sent))

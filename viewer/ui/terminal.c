@@ -163,7 +163,7 @@ void terminal_close(void)
     endwin();
     delscreen(tty.screen);
     tty.screen = NULL;
- tty.mouse = false;
+    tty.mouse = false;
     arrfree(tty.shown);
     release_signals();
 }

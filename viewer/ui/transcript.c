@@ -177,21 +177,24 @@ static void narrow(struct view *view, struct matches *matches, const char *text)
     size_t kept = 0;
     if (!strstr(text, matches->text))
         matches->last = 0;
-    for (size_t i = 0; i < arrlenu(matches->positions) && matches->positions[i] < matches->last; i++)
+    for (size_t i = 0; i < arrlenu(matches->positions) && matches->positions[i] < matches->last;
+         i++)
         if (line_holds(view, &(uint64_t){matches->positions[i]}, matches->last, text))
             matches->positions[kept++] = matches->positions[i];
     arrsetlen(matches->positions, kept);
     snprintf(matches->text, sizeof matches->text, "%s", text);
 }
 
-const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose, const char *text, uint64_t end)
+const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose,
+                                const char *text, uint64_t end)
 {
     if (!view->transcript)
         piece(view, 0);
     struct matches *matches = &view->transcript->matches[purpose];
     if (strcmp(text, matches->text) != 0)
         narrow(view, matches, text);
-    if (matches->last < end && arrlen(matches->positions) && arrlast(matches->positions) == matches->last)
+    if (matches->last < end && arrlen(matches->positions) &&
+        arrlast(matches->positions) == matches->last)
         arrsetlen(matches->positions, arrlenu(matches->positions) - 1);
     for (uint64_t position = matches->last; position < end;) {
         matches->last = position;

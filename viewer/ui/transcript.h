@@ -30,9 +30,11 @@ enum transcript_purpose { TRANSCRIPT_SEARCH, TRANSCRIPT_FILTER, TRANSCRIPT_PURPO
 
 /*
  * The positions of the lines that hold a text, ascending, as a stb_ds array that may reach past
- * `end`. It is kept for each purpose, so that a longer text or more output costs only the difference.
+ * `end`. It is kept for each purpose, so that a longer text or more output costs only the
+ * difference.
  */
-const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose, const char *text, uint64_t end);
+const uint64_t *transcript_find(struct view *view, enum transcript_purpose purpose,
+                                const char *text, uint64_t end);
 
 /* Fills an area with the lines from a position on, without their first `skipped` characters. */
 void transcript_draw(struct view *view, struct rect area, uint64_t position, int skipped);

@@ -124,7 +124,8 @@ bool view_tick(struct view *view, int64_t clock)
 
     bool behind = !interval_same(view->range, playback_range(playback));
     bool due = behind && (!playback_moving(playback) || playback->origin != before.origin ||
-                          pace_due(view->history, playback->following, clock, 2 * PLAY_EVERY, 4 * WIRE_SECOND));
+                          pace_due(view->history, playback->following, clock, 2 * PLAY_EVERY,
+                                   4 * WIRE_SECOND));
     if (due)
         renew_history(view);
     return grown || due || live != before.live || playback->now != before.now;

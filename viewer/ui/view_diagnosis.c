@@ -32,8 +32,10 @@ struct efficiency view_efficiency_in(struct view *view, uint32_t region)
     struct error error;
     view_efficiency(view);
     if (arrlen(view->efficiency.regions) == 0)
-        efficiency_by_region(view->recording, view->range.from, view->range.to, &view->efficiency.regions, &error);
-    return region < arrlenu(view->efficiency.regions) ? view->efficiency.regions[region] : unknown_efficiency;
+        efficiency_by_region(view->recording, view->range.from, view->range.to,
+                             &view->efficiency.regions, &error);
+    return region < arrlenu(view->efficiency.regions) ? view->efficiency.regions[region]
+                                                      : unknown_efficiency;
 }
 
 const struct efficiency *view_efficiency_curve(struct view *view, int bins)
@@ -78,7 +80,8 @@ bool view_diagnosis_due(const struct view *view)
         return diagnosis->wanted;
     return !interval_same(diagnosis->range, playback_range(&view->playback)) &&
            (!playback_moving(&view->playback) ||
-            pace_due(diagnosis->pace, view->playback.following, view->clock, WIRE_SECOND, 15 * WIRE_SECOND));
+            pace_due(diagnosis->pace, view->playback.following, view->clock, WIRE_SECOND,
+                     15 * WIRE_SECOND));
 }
 
 void view_diagnose(struct view *view)
