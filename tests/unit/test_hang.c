@@ -7,7 +7,7 @@
 #include "diagnose/places.h"
 #include "query/words.h"
 #include "simulate/model.h"
-#include "simulate/simulate.h"
+#include "simulate/random_job.h"
 #include "unit.h"
 #include "wire/array.h"
 
@@ -29,6 +29,13 @@ static void start(int32_t ranks)
     model_records(model, add_record, &catalog);
     catalog_derive(&catalog);
     model_free(model);
+}
+
+static void end_scene(void)
+{
+    wire_batch_free(&moment);
+    catalog_free(&catalog);
+    catalog = (struct catalog){0}, moment = (struct wire_batch){0};
 }
 
 /* Adds a thread to the last rank. */
@@ -111,9 +118,7 @@ static void expect(const char *expected, const char *part)
         finding_free(&finding);
     }
     fclose(stream);
-    wire_batch_free(&moment);
-    catalog_free(&catalog);
-    catalog = (struct catalog){0}, moment = (struct wire_batch){0};
+    end_scene();
     require(strcmp(found, expected) == 0, "'%s', not '%s': %s", found, expected, texts);
     assert_contains(texts, part);
     free(texts);
@@ -254,7 +259,7 @@ TEST(random_receives_deadlock_just_where_they_form_circles)
         int32_t from[RANKS], circled[RANKS], count = 0;
         start(RANKS);
         for (int id = 0; id < RANKS; id++) {
-            from[id] = (int32_t)(simulate_random(&random) % (RANKS + 3));
+            from[id] = (int32_t)random_below(&random, RANKS + 3);
             from[id] < RANKS ? (void)receives(from[id]) : computes();
             arrlast(moment.states).since = NOW - 3 * WIRE_SECOND;
         }
@@ -270,6 +275,51 @@ TEST(random_receives_deadlock_just_where_they_form_circles)
             snprintf(expected, sizeof expected, "deadlock %s", words_list(circled, count).text);
         expect(expected, "");
     }
+}
+
+static void random_thread(uint64_t *random, int32_t ranks, bool first)
+{
+    uint16_t type = (uint16_t)random_below(random, MODEL_TYPES);
+    struct wire_state *state = (first ? rank : thread)(
+        type, random_below(random, WIRE_AWAITS_COUNT), (double)random_below(random, 40));
+    state->flags = (uint8_t)(random_below(random, 4) ? 0 : random_below(random, 8));
+    for (int64_t legs = random_below(random, 4); legs > 0; legs--) {
+        struct wire_leg *added =
+            leg(random_below(random, 4), (int32_t)random_below(random, ranks + 4) - 3,
+                MODEL_BARRIER + (int32_t)random_below(random, 2));
+        added->flags =
+            (uint8_t)(random_below(random, 2) ? WIRE_LEG_AWAITED : random_below(random, 8));
+        added->sequence = (uint32_t)random_below(random, 3);
+        added->comm += !random_below(random, 20);
+    }
+}
+
+TEST(any_moment_gets_an_answer)
+{
+    int deadlocks = 0;
+    for (uint64_t seed = 0, random = 1; seed < 5000; seed++) {
+        int32_t ranks = 1 + (int32_t)random_below(&random, 4);
+        start(ranks);
+        for (int32_t id = 0; id < ranks - !random_below(&random, 9); id++) {
+            random_thread(&random, ranks, true);
+            if (!random_below(&random, 9))
+                random_thread(&random, ranks, false);
+            if (!random_below(&random, 9)) {
+                struct wire_process *process = &catalog.processes[id].record;
+                process->ending = (uint32_t)random_below(&random, WIRE_ENDING_VANISHED + 1);
+                process->code = (int32_t)random_below(&random, 2);
+                process->end = arrlast(moment.samples).end -=
+                    random_below(&random, 5 * WIRE_SECOND);
+            }
+        }
+        struct finding finding = {.kind = FINDING_KINDS};
+        if (hang_find(&catalog, &moment, &finding))
+            assert_true(finding.text && finding.remedy && finding.seconds > 0);
+        deadlocks += finding.kind == FINDING_DEADLOCK && finding.ranks;
+        finding_free(&finding);
+        end_scene();
+    }
+    assert_true(deadlocks > 25);
 }
 
 TEST(places_put_the_largest_group_first)
@@ -296,6 +346,7 @@ int main(void)
         cmocka_unit_test(what_may_yet_act_is_no_deadlock),
         cmocka_unit_test(short_or_lone_waits_are_nothing),
         cmocka_unit_test(random_receives_deadlock_just_where_they_form_circles),
+        cmocka_unit_test(any_moment_gets_an_answer),
         cmocka_unit_test(places_put_the_largest_group_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
  */
 #include "collect/waits.h"
 #include "simulate/model.h"
-#include "simulate/simulate.h"
+#include "simulate/random_job.h"
 #include "unit.h"
 #include "wire/array.h"
 
@@ -52,8 +52,34 @@ static void add_sample(struct totals *totals, const struct wire_batch *frame,
     }
 }
 
+/* Loses some samples of a frame, and makes nonsense of some legs and keys. */
+static void garble(struct wire_batch *frame, uint64_t *random)
+{
+    for (ptrdiff_t i = 0; i < arrlen(frame->legs); i += 1 + random_below(random, 9))
+        frame->legs[i] = (struct wire_leg){0,
+                                           random_below(random, 9),
+                                           random_below(random, 4),
+                                           random_below(random, RANKS + 5) - 3,
+                                           0,
+                                           random_below(random, 4),
+                                           random_below(random, 8)};
+    for (ptrdiff_t i = 0; i < arrlen(frame->cells); i += 1 + random_below(random, 9)) {
+        frame->cells[i].key.awaits = (uint8_t)random_below(random, WIRE_AWAITS_COUNT);
+        frame->cells[i].key.peer = (int32_t)random_below(random, RANKS + 5) - 3;
+        frame->cells[i].key.size = (uint8_t)random_below(random, 256);
+        frame->cells[i].key.comm = (uint32_t)random_below(random, 4);
+    }
+    struct wire_batch kept = {0};
+    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
+        if (random_below(random, 4))
+            wire_batch_append(&kept, frame, &frame->samples[i], WIRE_ALL_TABLES);
+    wire_batch_free(frame);
+    *frame = kept;
+}
+
 /* Finalizes a model, passes it through the collector's analysis, and frees it. */
-static struct totals analyse(struct model *model, enum model_detail detail)
+static struct totals analyse_garbled(struct model *model, enum model_detail detail,
+                                     uint64_t *random)
 {
     model_finalize(model);
     struct catalog catalog = {0};
@@ -64,6 +90,8 @@ static struct totals analyse(struct model *model, enum model_detail detail)
     struct waits *waits = waits_new();
     struct wire_batch frame = {0};
     while (model_frame(model, detail, &frame)) {
+        if (random)
+            garble(&frame, random);
         waits_fill(waits, &catalog, &frame);
         for (ptrdiff_t i = 0; i < arrlen(frame.samples); i++)
             add_sample(&totals, &frame, &frame.samples[i]);
@@ -75,6 +103,11 @@ static struct totals analyse(struct model *model, enum model_detail detail)
     catalog_free(&catalog);
     model_free(model);
     return totals;
+}
+
+static struct totals analyse(struct model *model, enum model_detail detail)
+{
+    return analyse_garbled(model, detail, NULL);
 }
 
 #define assert_near(value, expected, slack) check_near(#value, value, expected, slack)
@@ -190,13 +223,13 @@ static struct model *random_model(uint64_t seed)
 {
     struct model *model = model_new(RANKS, 3);
     for (int step = 0; step < 400; step++) {
-        int32_t rank = (int32_t)(simulate_random(&seed) % RANKS);
-        int32_t other = (rank + 1 + (int32_t)(simulate_random(&seed) % (RANKS - 1))) % RANKS;
-        uint64_t choice = simulate_random(&seed) % 12;
+        int32_t rank = (int32_t)(random_below(&seed, RANKS));
+        int32_t other = (rank + 1 + (int32_t)(random_below(&seed, RANKS - 1))) % RANKS;
+        int64_t choice = random_below(&seed, 12);
         if (choice < 6)
-            model_work(model, rank, US << simulate_random(&seed) % 19, MODEL_USUAL);
+            model_work(model, rank, US << random_below(&seed, 19), MODEL_USUAL);
         else if (choice < 9)
-            model_message(model, rank, other, INT64_C(8) << simulate_random(&seed) % 20);
+            model_message(model, rank, other, INT64_C(8) << random_below(&seed, 20));
         else if (choice == 9)
             model_exchange(model, 1024);
         else
@@ -225,6 +258,14 @@ TEST(estimates_for_random_jobs_are_close)
             assert_near(totals.wait[rank], totals.truth[rank], 0.01 * totals.truth[rank]);
         assert_true(totals.all_guessed > 0);
         assert_near(totals.all_caused, totals.all_wait, US);
+    }
+}
+
+TEST(garbled_frames_keep_their_bounds)
+{
+    for (uint64_t seed = 1, random = 1; seed <= 100; seed++) {
+        struct totals totals = analyse_garbled(random_model(seed), seed % 2, &random);
+        assert_true(totals.all_caused > 0 && totals.all_caused <= totals.all_wait + US);
     }
 }
 
@@ -320,6 +361,7 @@ int main(void)
         cmocka_unit_test(faults_are_measured_and_blamed_at_any_scale_of_time),
         cmocka_unit_test(traces_of_random_jobs_are_exact),
         cmocka_unit_test(estimates_for_random_jobs_are_close),
+        cmocka_unit_test(garbled_frames_keep_their_bounds),
         cmocka_unit_test(a_long_transfer_is_not_waiting),
         cmocka_unit_test(a_rank_that_waited_before_it_worked_is_not_the_culprit),
         cmocka_unit_test(a_wait_that_all_shared_excuses_nobody),

@@ -128,9 +128,9 @@ void stretches_charge(struct stretches *stretches, struct wire_batch *frame, str
             frame->spans[sample->spans.first + j].cell += first - sample->cells.first;
 
         double *blame = owed[sample->process].time;
-        for (uint8_t awaits = 0; awaits < WIRE_AWAITS_COUNT; awaits++) {
+        for (int awaits = 0; awaits < WIRE_AWAITS_COUNT; awaits++) {
             struct wire_cell cell = {.key = stretches->choices[sample->process].key};
-            cell.key.awaits = awaits;
+            cell.key.awaits = (uint8_t)awaits;
             cell.value[WIRE_CAUSED] = (int64_t)(blame[awaits] + 0.5);
             blame[awaits] = 0;
             if (cell.value[WIRE_CAUSED] > 0)

@@ -119,7 +119,8 @@ void find_ending(struct survey *survey)
         story.causes ? catalog->processes[story.causes[0]].record.end : finding->target.to;
     finding->text = phrase_sentence("%s, after %s.", story.what.text,
                                     words_time((double)(end - catalog->origin)).text);
-    finding->remedy = array_text(hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
+    finding->remedy = array_text(
+        hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
     if (catalog->job.ended)
         phrase_evidence(finding, "The job's exit status was %d. Its ranks were last seen here:",
                         catalog->job.status);

@@ -50,29 +50,46 @@ static void tell_growth(struct survey *survey, const uint32_t *growing, double *
                         100 * part / PARTS);
 }
 
-void find_memory_growth(struct survey *survey)
+static bool grew(double before, double after)
 {
-    if (survey->to - survey->from < LEAST_TIME)
-        return;
+    return after - before >= LEAST_GROWTH && after - before >= LEAST_SHARE * before;
+}
+
+static double steady_growth(double *const *resident, size_t id)
+{
+    double growth = resident[PARTS][id] - resident[1][id];
+    bool steady = grew(resident[1][id], resident[PARTS][id]);
+    for (int part = 2; part <= PARTS; part++)
+        steady &= resident[part][id] - resident[part - 1][id] >= growth / (PARTS - 1) / 4;
+    return steady ? growth : 0;
+}
+
+static void find_steady_growth(struct survey *survey, double **resident)
+{
     size_t count = arrlenu(survey->catalog->processes);
-    double *resident[PARTS + 1] = {
-        [1] = resident_after(survey, 1), [PARTS] = resident_after(survey, PARTS)};
     double *growth = array_zeroed(count + 1, sizeof *growth);
-    for (size_t id = 0; id < count; id++) {
-        double grown = resident[PARTS][id] - resident[1][id];
-        bool steady = grown >= LEAST_GROWTH && grown >= LEAST_SHARE * resident[1][id];
-        for (int part = 2; steady && part <= PARTS; part++) {
-            if (!resident[part])
-                resident[part] = resident_after(survey, part);
-            steady = resident[part][id] - resident[part - 1][id] >= grown / (PARTS - 1) / 4;
-        }
-        growth[id] = steady ? grown : 0;
-    }
+    for (int part = 2; part < PARTS; part++)
+        resident[part] = resident_after(survey, part);
+    for (size_t id = 0; id < count; id++)
+        growth[id] = steady_growth(resident, id);
     uint32_t *growing = survey_leaders(survey, growth);
     if (growing)
         tell_growth(survey, growing, resident);
     arrfree(growing);
     free(growth);
+}
+
+void find_memory_growth(struct survey *survey)
+{
+    if (survey->to - survey->from < LEAST_TIME)
+        return;
+    double *resident[PARTS + 1] = {
+        [1] = resident_after(survey, 1), [PARTS] = resident_after(survey, PARTS)};
+    bool any = false;
+    for (ptrdiff_t id = 0; id < arrlen(survey->catalog->processes); id++)
+        any |= grew(resident[1][id], resident[PARTS][id]);
+    if (any)
+        find_steady_growth(survey, resident);
     for (int part = 1; part <= PARTS; part++)
         free(resident[part]);
 }

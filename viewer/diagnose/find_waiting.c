@@ -86,7 +86,7 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
     struct finding *finding = survey_add(survey, kind, culprits, lost);
     finding->estimated = survey->total.guessed > survey->total.waited / 100;
     finding->target.view = FINDING_VIEW_TIMELINE;
-    *waiting = phrase("%s%s", finding->estimated ? "about " : "", words_time(lost).text);
+    *waiting = phrase("a total of %s%s", finding->estimated ? "about " : "", words_time(lost).text);
 
     double most;
     ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, awaits, &most);

@@ -301,7 +301,7 @@ static void release(struct graph *graph)
     for (uint32_t id = 0; id < arrlenu(graph->nodes); id++)
         if (!graph_stuck(graph, id))
             arrput(able, id);
-    while (arrlen(able)) {
+    while (graph->edges && arrlen(able)) {
         uint32_t id = arrpop(able);
         for (int32_t at = graph->nodes[id].first_in; at >= 0; at = graph->edges[at].next_in)
             if (--graph->nodes[graph->edges[at].from].needs == 0)
@@ -315,8 +315,9 @@ struct graph graph_build(const struct catalog *catalog, const struct wire_batch 
     struct builder builder = {{catalog, moment, .now = places_time(moment)},
                               .processes = arrlenu(catalog->processes)};
     struct graph *graph = &builder.graph;
+    arrsetlen(graph->nodes, builder.processes);
     for (size_t id = 0; id < builder.processes; id++)
-        arrput(graph->nodes, ((struct graph_node){GRAPH_SILENT, .first_in = -1}));
+        graph->nodes[id] = (struct graph_node){GRAPH_SILENT, .first_in = -1};
     bool waiting = false;
     for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++) {
         uint32_t id = moment->samples[i].process;

@@ -24,11 +24,11 @@ static struct link link_of(const struct graph *graph, uint32_t id)
 {
     /* A small send may long be done, so a receive is the better witness. */
     struct wire_range edges = graph->nodes[id].edges;
-    struct link link = {id, id, NULL};
+    struct link link = {id, id, graph->edges[edges.first].leg};
     int best = -1;
     for (uint32_t i = edges.first; i < edges.first + edges.count; i++) {
         const struct graph_edge *edge = &graph->edges[i];
-        int score = edge->leg ? 2 * !edge->matched + (edge->leg->role != WIRE_LEG_SEND) : 0;
+        int score = 2 * !edge->matched + (edge->leg->role != WIRE_LEG_SEND);
         if (graph_stuck(graph, edge->to) && score > best) {
             link = (struct link){id, edge->to, edge->leg};
             best = score;

@@ -94,7 +94,7 @@ static struct place *group(const struct catalog *catalog, const struct wire_batc
             name = (struct place_name){.sort = PLACE_ENDED, .ending = process->ending};
             lasted = MAX(now - process->end, 0);
         }
-        if (hmgeti(names, name) < 0) {
+        if (!places || hmgeti(names, name) < 0) {
             hmputs(names, (__typeof__(*names)){name});
             arrput(places, ((struct place){name.sort, name.type, name.site, name.region,
                                            name.ending, .shortest = INT64_MAX}));
