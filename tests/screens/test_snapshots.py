@@ -169,7 +169,7 @@ class Names(ScreenCase):
                 self.assertFalse([colour for colour in screen.colours() if isinstance(colour, int)])
                 picture = self.mpitop("snapshot", path, "--keys", keys, "--format", "svg",
                                       env={"LANG": "C"}, encoding="utf-8").stdout
-                self.assertIn("計算<b>&", "".join(xml.fromstring(picture).itertext()).replace(" ", ""))
+                self.assertRegex("".join(xml.fromstring(picture).itertext()), "計算 ?<b>&")
         self.assert_shows(self.snapshot(path, keys="7"), r"round 39: 計算 <b>&e")
 
 

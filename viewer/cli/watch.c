@@ -38,7 +38,7 @@ bool watch_begin(const struct watch *watch, struct view *view)
         command_fail(&error);
         watch_end(view);
     } else
-        view_say(view, ROLE_BAD, "%s", error.text);
+        view_say(view, ROLE_BAD, "cannot use the theme that settings.ini names: %s", error.text);
     return !watch->theme;
 }
 

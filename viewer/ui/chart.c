@@ -153,12 +153,15 @@ static double largest_value(const struct table *table)
     return largest;
 }
 
-/* What bars of one width leave over, within reason. */
+/* Labels get what they need, but not so much that the bars get narrower. */
 static int series_label_width(struct rect rect, const struct table *table)
 {
     enum { LEAST = 10, MOST = 24 };
-    int bars = (int)MAX(1, table->rows.count), room = rect.width - LEAST;
-    return room < bars ? LEAST : MIN(LEAST + room % bars, MOST);
+    char label[DIMENSION_LABEL_SIZE];
+    int wanted = LEAST, bars = (int)MAX(1, table->rows.count), room = rect.width - LEAST;
+    for (size_t column = 0; column < table->columns.count && wanted < MOST; column++)
+        wanted = MAX(wanted, glyph_columns(table_label(table, &table->columns, column, label)) + 1);
+    return MIN(wanted, room < bars ? LEAST : MIN(LEAST + room % bars, MOST));
 }
 
 /* Returns the columns that the bars took. */
@@ -195,7 +198,7 @@ void chart_table(struct panel *panel, struct cursor *cursor, const struct table 
     cursor->page = area.height / pitch;
     cursor->top = cursor->row = CLAMP(cursor->row, 0, count - cursor->page);
     panel_scrollbar(panel, area, cursor->top * pitch, count * pitch);
-    rect_top(&area, area.height % pitch);
+    rect_top(&area, area.height - MIN(count, cursor->page) * pitch);
     for (int column = cursor->top; column < count && area.height >= pitch; column++) {
         struct rect rect = rect_top(&area, pitch);
         rect_top(&rect, pitch > 3);

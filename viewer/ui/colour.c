@@ -1,6 +1,7 @@
 #include "ui/colour.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum { CUBE = 16, GREYS = 232, BLACK = 0, WHITE = 7, BRIGHT = 8 };
 
@@ -44,13 +45,20 @@ uint32_t colour_blend(uint32_t from, uint32_t to, double share)
     return COLOUR_RGB | rgb;
 }
 
-static int distance(uint32_t rgb, uint32_t index)
+static int brightest(uint32_t rgb)
 {
-    uint32_t other = colour_rgb(COLOUR_INDEXED | index, 0);
-    int sum = 0;
-    for (int i = 0; i < 3; i++)
-        sum += (channel(rgb, i) - channel(other, i)) * (channel(rgb, i) - channel(other, i));
-    return sum;
+    return MAX(channel(rgb, 0), MAX(channel(rgb, 1), channel(rgb, 2)));
+}
+
+static int darkest(uint32_t rgb)
+{
+    return MIN(channel(rgb, 0), MIN(channel(rgb, 1), channel(rgb, 2)));
+}
+
+/* By plain distance, soft colours would turn grey, and tinted greys take on a colour. */
+static bool greyish(uint32_t rgb)
+{
+    return brightest(rgb) - darkest(rgb) < 44;
 }
 
 static uint32_t nearest_of_256(uint32_t rgb)
@@ -62,18 +70,15 @@ static uint32_t nearest_of_256(uint32_t rgb)
     }
     int mean = (channel(rgb, 0) + channel(rgb, 1) + channel(rgb, 2)) / 3;
     uint32_t grey = GREYS + (uint32_t)(mean < 3 ? 0 : mean > 238 ? 23 : (mean - 3) / 10);
-    return distance(rgb, grey) < distance(rgb, CUBE + cube) ? grey : CUBE + cube;
+    if (mean < 4 || mean > 246) /* the greys have neither black nor white */
+        return CUBE + cube;
+    return greyish(rgb) ? grey : CUBE + cube;
 }
 
-/* By hue, since by distance every soft colour would turn grey. */
 static uint32_t nearest_of_16(uint32_t rgb)
 {
-    int high = 0, low = 255;
-    for (int i = 0; i < 3; i++) {
-        high = channel(rgb, i) > high ? channel(rgb, i) : high;
-        low = channel(rgb, i) < low ? channel(rgb, i) : low;
-    }
-    if (high - low < 44) {
+    int high = brightest(rgb), low = darkest(rgb);
+    if (greyish(rgb)) {
         double lightness = colour_lightness(COLOUR_RGB | rgb);
         if (lightness < 0.6)
             return lightness < 0.2 ? BLACK : BRIGHT + BLACK;

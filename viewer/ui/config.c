@@ -17,6 +17,22 @@ struct parser {
     struct error mistake;
 };
 
+/* Quotes and no-break spaces count as spaces, and a # that stands alone starts a comment. */
+static char *tidy(char *line)
+{
+    for (char *next = line; *next; next++)
+        if (*next == '"' || *next == '\'')
+            *next = ' ';
+        else if (strncmp(next, "\u00a0", 2) == 0)
+            next[0] = next[1] = ' ';
+    for (char *mark = line; (mark = strchr(mark, '#')); mark++)
+        if (mark[1] == ' ' || mark[1] == '\t' || mark[1] == '\0') {
+            *mark = '\0';
+            break;
+        }
+    return line;
+}
+
 /* Feeds inih, to count lines and to drop the indentation that it would take for a continuation. */
 static char *next_line(char *line, int room, void *context)
 {
@@ -24,8 +40,11 @@ static char *next_line(char *line, int room, void *context)
     if (parser->next == parser->end || parser->failed_line)
         return NULL;
     const char *start = parser->next;
-    const char *stop = memchr(start, '\n', (size_t)(parser->end - start));
-    parser->next = stop = stop ? stop + 1 : parser->end;
+    const char *stop = start;
+    while (stop < parser->end && *stop != '\n' && *stop != '\r')
+        stop++;
+    parser->next = stop + (stop < parser->end);
+    parser->next += parser->next < parser->end && *stop == '\r' && *parser->next == '\n';
     parser->line++;
     while (start < stop && (*start == ' ' || *start == '\t'))
         start++;
@@ -39,7 +58,7 @@ static char *next_line(char *line, int room, void *context)
     else {
         memcpy(line, start, size);
         line[size] = '\0';
-        return line;
+        return tidy(line);
     }
     parser->failed_line = parser->line;
     return NULL;

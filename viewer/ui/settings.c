@@ -23,9 +23,8 @@ static bool take_line(void *context, const char *section, const char *key, const
     if (index != 0)
         return index > 0 &&
                config_flag(value, index == 1 ? &settings->patterns : &settings->mouse, error);
-    value += strspn(value, "\"'");
-    snprintf(settings->theme, sizeof settings->theme, "%.*s", (int)strcspn(value, "\"'"), value);
-    return true;
+    snprintf(settings->theme, sizeof settings->theme, "%s", value);
+    return value[0] || error_set(error, "the name of the theme is missing");
 }
 
 bool settings_load(struct settings *settings, struct error *error)

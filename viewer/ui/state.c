@@ -140,7 +140,7 @@ static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES],
                    (struct style){.foreground = colour_of(canvas, state)});
         return;
     }
-    if (shaded && back == colour_of(canvas, STATE_COMPUTE))
+    if (shaded && canvas->depth == DEPTH_TRUE && back == colour_of(canvas, STATE_COMPUTE))
         back = colour_blend(back, colour_of(canvas, STATE_IDLE), 0.3);
     canvas_put(canvas, x, y, glyph_rising(eighths % 8),
                (struct style){colour_of(canvas, lower), back, 0});

@@ -113,13 +113,12 @@ static bool take_word(const char *word, struct style *style, uint32_t **slot, st
 
 static bool parse_style(const char *value, struct style *style, struct error *error)
 {
-    static const char gaps[] = " \t,\"'";
+    static const char gaps[] = " \t,";
     char words[256], *rest;
     snprintf(words, sizeof words, "%s", value);
     *style = (struct style){0};
     uint32_t *slot = &style->foreground;
-    for (char *word = strtok_r(words, gaps, &rest); word && strcmp(word, "#") != 0;
-         word = strtok_r(NULL, gaps, &rest))
+    for (char *word = strtok_r(words, gaps, &rest); word; word = strtok_r(NULL, gaps, &rest))
         if (!take_word(word, style, &slot, error))
             return false;
     if (slot == &style->background && !style->background)
