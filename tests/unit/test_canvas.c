@@ -92,7 +92,7 @@ TEST(themes_as_people_type_them)
 {
     static const char *const forms[] = {
         "[colours]\nwait = bold #AA0000 on 17\n",
-"# old\r[colours]\rwait =\u00a0bold #aa0000 on 17\r",
+        "# old\r[colours]\rwait =\u00a0bold #aa0000 on 17\r",
         "\xef\xbb\xbf# mine\r\n\r\n[Colors]\r\n  text = red\r\n  WAIT: #aa0000  Bold ON 17 ; why",
         "[colours]\nwait=\"bold #aa0000 on 17\" # why\n",
     };
