@@ -21,3 +21,5 @@ add_executable(mpitop-work ${sources})
 target_link_libraries(mpitop-work PRIVATE powerdiff reduce multigrid regions yield)
 set_target_properties(mpitop-work PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MPITOP_BIN})
 install(TARGETS mpitop-work)
+
+add_subdirectory(labs)

@@ -45,9 +45,15 @@ foreach(theme IN LISTS themes)
 endforeach()
 install(FILES ${themes} DESTINATION share/mpitop/themes)
 
+mpitop_module(tools collect)
+cmake_path(GET MPITOP_mpich_mpicc PARENT_PATH folder)
+target_compile_definitions(tools PRIVATE MPITOP_MPICH_FOLDER="${folder}")
+
+mpitop_module(course tools ui)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(mpitop ${commands})
-target_link_libraries(mpitop PRIVATE ui formats collect)
+target_link_libraries(mpitop PRIVATE course ui formats collect)
 target_compile_definitions(mpitop PRIVATE MPITOP_MPIEXEC="${MPITOP_mpich_mpiexec}")
 set_target_properties(mpitop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MPITOP_BIN})
 install(TARGETS mpitop)

@@ -44,6 +44,7 @@ extern const struct command command_report;
 extern const struct command command_export;
 extern const struct command command_diff;
 extern const struct command command_scale;
+extern const struct command command_lab;
 
 /* Every command, in the order of help; ends with NULL. */
 extern const struct command *const commands[];

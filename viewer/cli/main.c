@@ -11,17 +11,9 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
-    &command_watch,
-    &command_demo,
-    &command_record,
-    &command_attach,
-    &command_replay,
-    &command_snapshot,
-    &command_report,
-    &command_export,
-    &command_diff,
-    &command_scale,
-    NULL,
+    &command_watch,  &command_demo,     &command_record, &command_attach,
+    &command_replay, &command_snapshot, &command_report, &command_export,
+    &command_diff,   &command_scale,    &command_lab,    NULL,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,271 @@
+/* mpitop lab start, run and check. */
+#include "cli/lab.h"
+
+#include "course/verdict.h"
+#include "formats/grid.h"
+#include "formats/page.h"
+#include "formats/staging.h"
+#include "tools/mpis.h"
+#include "tools/tool.h"
+#include "wire/array.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LAB_SHARED LAB_INSTALLED "/common"
+
+enum { SECONDS_WATCHED = 10, SECONDS_UNWATCHED = 2 };
+
+/* Where a lab's program is built, and how it is started. */
+struct bench {
+    struct mpi_tools mpich;
+    struct kit kit;
+    char *shared, *scratch;
+    char **words;
+};
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool exists(const char *folder, const char *name)
+{
+    char *path = staging_path(folder, name, "");
+    bool found = access(path, F_OK) == 0;
+    free(path);
+    return found;
+}
+
+/* ./NAME, unless the student has gone into it. */
+static const char *student_folder(const struct lab *lab)
+{
+    char *here = getcwd(NULL, 0);
+    bool inside = here && strcmp(basename(here), lab->name) == 0 && exists(".", LAB_EXERCISE);
+    free(here);
+    return inside ? "." : lab->name;
+}
+
+/* The file that was asked for, or NULL if that is the student's own and there is none. */
+static char *find_source(const struct lab_request *request)
+{
+    if (request->solution)
+        return staging_path(request->lab.folder, LAB_SOLUTION, "");
+    if (request->path && !is_folder(request->path))
+        return array_text(request->path);
+    const char *folder = request->path ? request->path : student_folder(&request->lab);
+    return request->path || exists(folder, LAB_EXERCISE) ? staging_path(folder, LAB_EXERCISE, "")
+                                                         : NULL;
+}
+
+static void tell_start(const struct kit *kit, char *const *kept, bool named)
+{
+    for (size_t i = 0; i < arrlenu(kept); i++)
+        command_say("%s/%s exists, and is left as it is", kit->folder, kept[i]);
+    char *line = kit_build_line(kit), *folder = text_format("%s", kit->folder);
+    const char *name = kit->lab->name, *space = named ? " " : "", *path = named ? folder : "";
+    printf("The lab is in %s/. Read README.md there, and edit " LAB_EXERCISE ".\n\n"
+           "  mpitop lab run %s%s%s\n  mpitop lab check %s%s%s\n\n"
+           "To build it yourself, run make there, or:\n\n  %s\n",
+           folder, name, space, path, name, space, path, words_clean(line));
+    free(folder);
+    free(line);
+}
+
+int lab_start(const struct lab_request *request)
+{
+    const struct lab *lab = &request->lab;
+    const char *folder = request->path ? request->path : student_folder(lab);
+    if (exists(folder, LAB_FILE)) {
+        command_say("%s is a lab's own folder; name another to work in", folder);
+        return STATUS_FAILED;
+    }
+    if (!is_folder(folder) && mkdir(folder, 0777) != 0) {
+        command_say("cannot make the folder %s: %s", folder, strerror(errno));
+        return STATUS_FAILED;
+    }
+    /* Without an MPI the files are still of use, on another machine. */
+    struct error error;
+    struct mpi_tools mpich;
+    const char *compiler = mpis_find_mpich(&mpich, &error) ? mpich.compiler.path : "mpicc";
+    char *shared = command_installed(LAB_SHARED), **kept = NULL;
+    char *exercise = staging_path(lab->folder, LAB_EXERCISE, "");
+    struct kit kit = {lab, shared, compiler, folder};
+    bool done = kit_lay_out(&kit, exercise, &kept, &error);
+    if (done)
+        tell_start(&kit, kept, request->path);
+    text_free_all(kept);
+    free(exercise);
+    free(shared);
+    return done ? STATUS_OK : command_fail(&error);
+}
+
+/* The caller closes the bench, also after a failure. */
+static bool bench_open(struct bench *bench, const struct lab *lab, const char *source,
+                       struct error *error)
+{
+    *bench = (struct bench){.shared = command_installed(LAB_SHARED)};
+    if (!mpis_find_mpich(&bench->mpich, error))
+        return false;
+    bench->scratch = tool_scratch(error);
+    bench->kit = (struct kit){lab, bench->shared, bench->mpich.compiler.path, bench->scratch};
+    char **kept = NULL;
+    bool ready = bench->scratch && kit_lay_out(&bench->kit, source, &kept, error);
+    text_free_all(kept);
+    return ready;
+}
+
+static void bench_close(struct bench *bench)
+{
+    if (bench->scratch)
+        tool_scratch_remove(bench->scratch);
+    text_free_all(bench->words);
+    free(bench->shared);
+}
+
+static void set_number(const char *variable, double value)
+{
+    char *text = text_format("%g", value);
+    setenv(variable, text, true);
+    free(text);
+}
+
+/* A job on this host that ends by itself, whatever the program does. */
+static struct launch bench_launch(struct bench *bench, const struct lab_request *request,
+                                  double seconds, double limit)
+{
+    const struct lab *lab = &request->lab;
+    set_number("MPITOP_LAB_SECONDS", seconds);
+    set_number("MPIEXEC_TIMEOUT", limit);
+    setenv("HYDRA_LAUNCHER", "fork", true);
+    arrput(bench->words, array_text(bench->mpich.launcher.path));
+    arrput(bench->words, array_text("-n"));
+    arrput(bench->words, text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));
+    arrput(bench->words, staging_path(bench->scratch, lab->name, ""));
+    kit_add_words(&bench->words, lab->arguments);
+    arrput(bench->words, NULL);
+
+    struct launch launch = request->launch;
+    launch.job.argv = bench->words;
+    launch.job.local = true;
+    launch.abort_on_deadlock = true;
+    return launch;
+}
+
+static bool print_report(const struct lab *lab, const char *path, struct error *error)
+{
+    struct recording *recording = recording_open(path, error);
+    if (!recording)
+        return false;
+    struct table table = {0};
+    putchar('\n');
+    bool printed = page_report(stdout, recording, error) &&
+                   (!lab->table.given || measure_table(&lab->table, recording, &table, error));
+    if (printed && lab->table.given) {
+        putchar('\n');
+        grid_write_table(stdout, &table);
+    }
+    table_free(&table);
+    recording_close(recording);
+    return printed;
+}
+
+static int watch_lab(struct bench *bench, const struct lab_request *request)
+{
+    const struct lab *lab = &request->lab;
+    char *messages;
+    bool built = kit_build(&bench->kit, &messages);
+    fputs(messages, stderr);
+    free(messages);
+    if (!built) {
+        command_say("the lab does not build");
+        return STATUS_FAILED;
+    }
+    long usual = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    double seconds = (double)(request->seconds ? request->seconds : usual);
+    struct launch launch = bench_launch(bench, request, seconds, seconds + lab->limit);
+    launch.job.trace |= lab->trace;
+    launch.quiet = !watch_possible();
+    struct watch watch = request->watch;
+    watch.screen = watch.screen ? watch.screen : lab->view;
+
+    struct job_result result = {0};
+    struct error error;
+    int status = watch_job(&watch, &launch, &result);
+    if (launch.quiet && result.path[0] && !print_report(lab, result.path, &error))
+        return command_fail(&error);
+    return status;
+}
+
+int lab_run(const struct lab_request *request)
+{
+    char *source = find_source(request);
+    if (source && !request->solution)
+        command_say("running %s", source);
+    if (!source)
+        source = staging_path(request->lab.folder, LAB_EXERCISE, "");
+    struct bench bench;
+    struct error error;
+    int status = bench_open(&bench, &request->lab, source, &error) ? watch_lab(&bench, request)
+                                                                   : command_fail(&error);
+    bench_close(&bench);
+    free(source);
+    return status;
+}
+
+/* Returns false if there is no verdict, through no fault of the exercise. */
+static bool judge(struct bench *bench, const struct lab_request *request, struct verdict *verdict,
+                  struct error *error)
+{
+    char *messages;
+    bool built = kit_build(&bench->kit, &messages);
+    verdict_build(verdict, built, messages);
+    if (!built)
+        return true;
+    char *path = staging_path(bench->scratch, "check", ".mpitop");
+    struct launch launch = bench_launch(bench, request, request->lab.seconds, request->lab.limit);
+    launch.job.path = launch.job.path ? launch.job.path : path;
+    launch.job.output = JOB_OUTPUT_RECORDED;
+    launch.quiet = true;
+    struct job_result result = {0};
+    launch_run(&launch, &result);
+    free(path);
+    if (!recording_recognise(result.path) || result.trouble.text[0])
+        return error_set(error, "the run was not recorded, so it cannot be judged");
+
+    struct recording *recording = recording_open(result.path, error);
+    bool judged = recording && verdict_run(verdict, recording, error);
+    if (recording)
+        recording_close(recording);
+    return judged;
+}
+
+int lab_judge(const struct lab_request *request)
+{
+    const char *name = request->lab.name;
+    char *source = find_source(request);
+    if (!source) {
+        command_say("there is no %s/" LAB_EXERCISE ": get it with 'mpitop lab start %s', or name "
+                    "your file after the lab",
+                    name, name);
+        return STATUS_FAILED;
+    }
+    struct bench bench;
+    struct verdict verdict = {.lab = &request->lab};
+    struct error error;
+    int status = STATUS_FAILED;
+    if (bench_open(&bench, &request->lab, source, &error) &&
+        judge(&bench, request, &verdict, &error)) {
+        (request->json ? verdict_write_json : verdict_write_text)(stdout, &verdict, source);
+        status = verdict_passed(&verdict) ? STATUS_OK : STATUS_FAILED;
+    } else {
+        command_fail(&error);
+    }
+    verdict_free(&verdict);
+    bench_close(&bench);
+    free(source);
+    return status;
+}

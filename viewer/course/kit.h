@@ -1,0 +1,27 @@
+/*
+ * All that it takes to build a lab's program, in one folder: the lab's files without its answers,
+ * the files that the labs share, and a Makefile. Students get one to work in. A check lays out its
+ * own, so that of the student's files only the exercise counts.
+ */
+#pragma once
+
+#include "course/lab.h"
+
+struct kit {
+    const struct lab *lab;
+    const char *shared; /* the folder of the files that the labs share */
+    const char *compiler;
+    const char *folder; /* which exists */
+};
+
+/* Overwrites nothing, and adds the names that were taken to `kept`, for text_free_all(). */
+bool kit_lay_out(const struct kit *kit, const char *exercise, char ***kept, struct error *error);
+
+/* The command that builds the program in the folder, as for a shell. The caller frees it. */
+char *kit_build_line(const struct kit *kit);
+
+/* Builds the program, which has the lab's name. The caller frees the compiler's messages. */
+bool kit_build(const struct kit *kit, char **messages);
+
+/* Appends copies of the words of a text, which may be NULL, to a stb_ds array. */
+void kit_add_words(char ***words, const char *text);
