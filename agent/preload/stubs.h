@@ -1,0 +1,21 @@
+/*
+ * The MPI functions that the preload exports: each under its MPI_ and its PMPI_ name, because
+ * Fortran bindings call either. A stub is one jump, so it works whatever the function's parameters
+ * and whatever MPI the process turns out to have, and leaves the return address as it was.
+ */
+#pragma once
+
+#include "calls/functions.h"
+
+struct stub {
+    const void *_Atomic target;
+    const void *code;
+    const char *name;
+};
+
+extern struct stub_pair {
+    struct stub mpi, pmpi;
+} stubs[SYMBOLS] __attribute__((visibility("hidden")));
+
+/* Every stub's first target leads here. Returns the function to go on to. */
+const void *stubs_resolve(struct stub *stub);
