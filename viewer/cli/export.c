@@ -152,6 +152,8 @@ static bool stage_archive(const struct staging *staging, struct request *request
 
 static bool write_output(struct request *request, struct error *error)
 {
+    if (!arrlen(recording_catalog(request->recording)->processes))
+        return error_set(error, "%s holds no MPI rank", recording_path(request->recording));
     struct stat status;
     if (request->format != FORMAT_OTF2) {
         if (strcmp(request->out, "-") == 0)

@@ -19,8 +19,10 @@ struct site {
 static void add(struct change **changes, const char *name, const struct digest *digest, int run,
                 double time, double calls)
 {
-    if (shgeti(*changes, name) < 0)
-        shputs(*changes, (struct change){.key = array_text(name)});
+    if (shgeti(*changes, name) < 0) {
+        struct change fresh = {.key = array_text(name)};
+        shputs(*changes, fresh);
+    }
     struct change *change = shgetp(*changes, name);
     double ranks = fmax((double)arrlen(digest->catalog->processes), 1);
     change->present[run] = true;

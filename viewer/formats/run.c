@@ -157,6 +157,8 @@ char **run_caveats(struct recording *recording)
         arrput(caveats, text_format("%s", damage));
     if (recording_live(recording))
         arrput(caveats, text_format("The job is still being recorded; this is the run so far."));
+    if (!arrlen(catalog->processes))
+        arrput(caveats, text_format("No MPI rank reported, so there is nothing to measure."));
     add_notes(catalog, &caveats);
     if (trace_has_holes(recording))
         arrput(caveats, text_format("The trace could not keep up everywhere: marked stretches have "
