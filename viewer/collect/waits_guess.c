@@ -7,7 +7,7 @@ enum { FASTEST_BYTES_PER_NS = 32, USUAL_BYTES_PER_NS = 4, SLOWEST_NS_PER_BYTE = 
 enum { USUAL_LATENCY = 1000, SLOWEST_LATENCY = 200000 };
 
 /* A loop that only polls spends no more than this between two polls. */
-enum { SPIN_GAP = 1000 };
+enum { SPIN_GAP = 2000 };
 
 /* Calls that take about the same time when nobody is late. */
 struct sort {
