@@ -97,6 +97,7 @@ endif()
 add_subdirectory(agent)
 add_subdirectory(viewer)
 add_subdirectory(kernels)
+add_subdirectory(viewer/package package)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -45,7 +45,7 @@ foreach(theme IN LISTS themes)
 endforeach()
 install(FILES ${themes} DESTINATION share/mpitop/themes)
 
-mpitop_module(tools collect)
+mpitop_module(tools collect formats)
 cmake_path(GET MPITOP_mpich_mpicc PARENT_PATH folder)
 target_compile_definitions(tools PRIVATE MPITOP_MPICH_FOLDER="${folder}")
 

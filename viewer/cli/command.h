@@ -29,6 +29,7 @@ struct command {
     const struct command_option *options;
     const char *examples; /* lines that start with "mpitop" or "#" */
     bool launches;        /* options end at the first other word, which starts a job's command */
+    bool unlisted;        /* it serves the build or a shell, and help leaves it out */
     int (*run)(int argc, char **argv); /* argv[0] is the command's name */
 };
 
@@ -45,9 +46,15 @@ extern const struct command command_export;
 extern const struct command command_diff;
 extern const struct command command_scale;
 extern const struct command command_lab;
+extern const struct command command_doctor;
+extern const struct command command_manual;
+extern const struct command command_complete;
 
 /* Every command, in the order of help; ends with NULL. */
 extern const struct command *const commands[];
+
+/* NULL if there is none. */
+const struct command *command_named(const char *name);
 
 /*
  * The key of the next option, with its argument in `optarg`, or -1 when the operands start at

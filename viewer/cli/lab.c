@@ -150,7 +150,7 @@ const struct command command_lab = {
         "\n"
         "  list   prints one lab a line\n"
         "  run    builds a lab and watches it; without a terminal, prints its report\n"
-        "  start  copies the exercise and its sheet to the folder PATH, overwriting nothing\n"
+        "  start  copies the exercise and its sheet to PATH, overwriting nothing\n"
         "  check  builds and runs your exercise.c, and exits with 0 if it passes\n"
         "\n"
         "NAME is a lab's name or number, or the path of its folder. PATH is your folder or C file; "

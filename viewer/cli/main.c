@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
-    &command_watch,  &command_demo,     &command_record, &command_attach,
-    &command_replay, &command_snapshot, &command_report, &command_export,
-    &command_diff,   &command_scale,    &command_lab,    NULL,
+    &command_watch,    &command_demo,   &command_record, &command_attach,   &command_replay,
+    &command_snapshot, &command_report, &command_export, &command_diff,     &command_scale,
+    &command_lab,      &command_doctor, &command_manual, &command_complete, NULL,
 };
 
-static const struct command *find_command(const char *name)
+const struct command *command_named(const char *name)
 {
     for (const struct command *const *command = commands; *command; command++)
         if (strcmp((*command)->name, name) == 0)
@@ -35,7 +35,8 @@ static void print_help(void)
          "\n"
          "Commands:");
     for (const struct command *const *command = commands; *command; command++)
-        printf("  %-10s %s\n", (*command)->name, (*command)->summary);
+        if (!(*command)->unlisted)
+            printf("  %-10s %s\n", (*command)->name, (*command)->summary);
     puts("\n"
          "Examples:\n"
          "  mpitop demo\n"
@@ -48,7 +49,7 @@ static void print_help(void)
 
 static int run_help(const char *name)
 {
-    const struct command *command = name ? find_command(name) : NULL;
+    const struct command *command = name ? command_named(name) : NULL;
     if (command)
         command_help(command);
     else if (!name)
@@ -67,10 +68,10 @@ static int dispatch(int argc, char **argv)
         puts("mpitop " MPITOP_VERSION);
         return STATUS_OK;
     }
-    const struct command *command = find_command(word);
+    const struct command *command = command_named(word);
     if (command && argc > 1)
         return command->run(argc - 1, argv + 1);
-    command = command ? command : find_command("watch");
+    command = command ? command : command_named("watch");
     return command ? command->run(argc, argv) : run_help(word);
 }
 

@@ -1,0 +1,210 @@
+/* mpitop doctor: says which MPIs it finds, tries a job with each, and says how to mend what fails.
+ */
+#include "cli/command.h"
+
+#include "collect/command_line.h"
+#include "formats/text.h"
+#include "tools/trial.h"
+#include "wire/array.h"
+
+#include <langinfo.h>
+#include <string.h>
+#include <unistd.h>
+
+enum level { FINE, NOTE, FAULT };
+enum { MOST_LINES = 8 };
+
+#define INDENT "        "
+
+static int faults;
+
+/* Takes a text from text_format(). */
+static void tell(enum level level, char *text)
+{
+    static const char *const leads[] = {"  ok    ", "  note  ", "  FAIL  "};
+    faults += level == FAULT;
+    text_say(stdout, leads[level], text, MOST_LINES);
+    fflush(stdout);
+}
+
+static void advise(char *text)
+{
+    text_say(stdout, INDENT "Mend: ", text, MOST_LINES);
+}
+
+static bool installed(const char *relative)
+{
+    char *path = command_installed(relative);
+    bool found = access(path, R_OK) == 0;
+    free(path);
+    return found;
+}
+
+static bool has_agent(enum mpi_family family)
+{
+    char *name = text_format("lib/mpitop/libmpitop-%s.so", mpis_name(family));
+    bool found = installed(name);
+    free(name);
+    return found;
+}
+
+static void check_installation(void)
+{
+    static const char *const parts[] = {
+        "lib/mpitop/libmpitop.so", "lib/mpitop/libmpitop-unwatched.so",
+        "lib/mpitop/openmpi.conf", "bin/mpitop-work",
+        "share/mpitop/themes",     "share/mpitop/labs/common"};
+    char *prefix = command_installed("");
+    text_say(stdout, "", text_format("mpitop " MPITOP_VERSION " in %s", prefix), MOST_LINES);
+    free(prefix);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (!installed(parts[i]))
+            tell(FAULT, text_format("%s is missing.", parts[i]));
+    if (faults)
+        advise(text_format("Install mpitop again, and keep its bin, lib and share together."));
+    for (int family = FAMILY_MPICH; family < FAMILIES; family++)
+        tell(has_agent(family) ? FINE : NOTE,
+             text_format("There is %s agent for %s.", has_agent(family) ? "an" : "no",
+                         mpis_title(family)));
+    if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+        tell(NOTE, text_format("The locale is not UTF-8, so the screens are drawn in ASCII. "
+                               "LANG=C.UTF-8 gives finer charts."));
+}
+
+static void quote(const char *output)
+{
+    int lines = 0;
+    for (const char *at = output; at && *at && lines < MOST_LINES; at += *at == '\n') {
+        int length = (int)strcspn(at, "\n");
+        if ((int)strspn(at, "-= \t") < length)
+            lines += text_say(stdout, INDENT "> ", text_format("%.*s", length, at), 2);
+        at += length;
+    }
+}
+
+static const char *remedy_for(const struct trial *trial, enum mpi_family family)
+{
+    if (trial->outcome == TRIAL_UNWATCHED && family && !has_agent(family))
+        return "Build mpitop again with this MPI's mpicc on the PATH, so that it gets an agent.";
+    return trial_remedy(trial->outcome);
+}
+
+/* Frees the trial, and returns whether it went well. */
+static bool tell_trial(struct trial trial, const char *what, enum mpi_family family)
+{
+    bool fine = trial.outcome == TRIAL_WATCHED;
+    tell(fine ? FINE : FAULT, text_format("%s %s.", what, trial_summary(trial.outcome)));
+    if (!fine) {
+        quote(trial.detail);
+        advise(text_format("%s", remedy_for(&trial, family)));
+    }
+    free(trial.detail);
+    return fine;
+}
+
+static void tell_tool(const char *role, const struct mpi_tool *tool)
+{
+    if (*tool->path)
+        tell(tool->family ? FINE : NOTE,
+             text_format("The %s %s is of %s%s%s.", role, tool->path, mpis_title(tool->family),
+                         *tool->version ? " " : "", tool->version));
+    else
+        tell(NOTE, text_format("It has no %s.", role));
+}
+
+struct survey {
+    const char *libraries;
+    int watched;   /* trials that went well */
+    bool workload; /* has been tried */
+    bool course;   /* can be taken */
+};
+
+static void check_mpi(struct survey *survey, struct mpi_tools *tools)
+{
+    struct mpi_tool *compiler = &tools->compiler, *launcher = &tools->launcher;
+    mpis_ask_compiler(compiler);
+    mpis_ask_launcher(launcher);
+    enum mpi_family family = compiler->family ? compiler->family : launcher->family;
+    printf("\n%s\n", family ? mpis_title(family) : "Another MPI");
+    tell_tool("compiler", compiler);
+    tell_tool("launcher", launcher);
+    if (launcher->family && launcher->family != family) {
+        tell(FAULT,
+             text_format("They are of different MPIs: N ranks would start as N jobs of one."));
+        advise(text_format("Call both by their full names, as mpicc.%s and mpiexec.%s, or load one "
+                           "MPI's module alone. On Debian: sudo update-alternatives --config mpi, "
+                           "and --config mpirun.",
+                           mpis_name(family), mpis_name(family)));
+        return;
+    }
+    if (family == FAMILY_OPEN_MPI && geteuid() == 0 && !getenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM")) {
+        tell(NOTE, text_format("No job was tried: Open MPI refuses root. Work as another user."));
+        return;
+    }
+    if (*compiler->path && *launcher->path) {
+        bool fine = tell_trial(trial_build_and_run(tools, survey->libraries),
+                               "A new program on two ranks", family);
+        survey->watched += fine;
+        survey->course |= fine && family == FAMILY_MPICH;
+    }
+    if (launcher->family == FAMILY_MPICH && !survey->workload) {
+        char *work = command_installed("bin/mpitop-work");
+        survey->watched += tell_trial(trial_run(launcher, work, survey->libraries),
+                                      "The demo's program, mpitop-work, on two ranks", family);
+        survey->workload = true;
+        free(work);
+    }
+}
+
+static void conclude(const struct survey *survey)
+{
+    char path[PATH_MAX];
+    printf("\nIn all\n");
+    if (command_line_find("srun", path))
+        tell(NOTE, text_format("Slurm's %s was not tried, as it would queue a job. MPICH needs "
+                               "srun --mpi=pmi2, and Open MPI --mpi=pmix.",
+                               path));
+    if (!survey->course)
+        tell(NOTE, text_format("The labs need MPICH with its headers, and a C compiler."));
+    if (!survey->watched) {
+        tell(FAULT, text_format("No job could be watched."));
+        advise(
+            text_format("Load your MPI's module, or install one. On Debian: sudo apt-get install "
+                        "mpich libmpich-dev gcc"));
+    } else if (faults) {
+        tell(FAULT, text_format("Some jobs can be watched, but see the fault%s above.",
+                                text_plural(faults)));
+    } else {
+        tell(FINE, text_format("mpitop is ready. Try: mpitop demo"));
+    }
+}
+
+static int run(int argc, char **argv)
+{
+    command_option(&command_doctor, argc, argv);
+    if (optind < argc)
+        command_misuse(&command_doctor, "it takes no arguments, not '%s'", argv[optind]);
+    check_installation();
+    char *libraries = command_installed("lib/mpitop");
+    struct survey survey = {.libraries = libraries};
+    struct mpi_tools *list = mpis_list();
+    for (size_t i = 0; i < arrlenu(list); i++)
+        check_mpi(&survey, &list[i]);
+    conclude(&survey);
+    arrfree(list);
+    free(libraries);
+    return faults ? STATUS_FAILED : STATUS_OK;
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .arguments = "",
+    .summary = "check this installation and the MPIs that it finds",
+    .details =
+        "Lists mpitop's agents, and the compiler wrappers and launchers on the PATH. With each "
+        "MPI it builds a small program, records it on two ranks of this host and reads the "
+        "recording. It says how to mend what fails, and then exits with 1.",
+    .examples = "# on a cluster, first load the module of the MPI that you use\n"
+                "mpitop doctor\n",
+    .run = run,
+};
