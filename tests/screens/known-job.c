@@ -20,7 +20,7 @@
 
 #define MS WIRE_MILLISECOND
 
-enum { RANKS = 4, ROUNDS = 40, SEND = WIRE_FIRST_ID, RECV, ALLREDUCE };
+enum { RANKS = 4, ROUNDS = 40, UNTRACED_ROUND = 10, SEND = WIRE_FIRST_ID, RECV, ALLREDUCE };
 enum { SOLVE = WIRE_FIRST_ID, WORLD = WIRE_FIRST_ID };
 
 static const int64_t origin = 10 * MS, round_time = 100 * MS;
@@ -138,10 +138,10 @@ static void add_round(struct wire_batch *batch, int32_t rank, uint32_t round)
                                                .since = begin + 80 * MS,
                                                .cpu_time = (round + 1) * round_time}));
     arrput(batch->samples,
-           ((struct wire_sample){(uint32_t)(RANKS - 1 - rank), WIRE_SAMPLE_TRACED, begin,
-                                 begin + round_time, (rank + 1) << 20,
-                                 .cells = {index * count, count}, .lengths = {index * 2, 2},
-                                 .spans = {index * count, count}, .states = {index, 1}}));
+           ((struct wire_sample){
+               (uint32_t)(RANKS - 1 - rank), round == UNTRACED_ROUND ? 0 : WIRE_SAMPLE_TRACED,
+               begin, begin + round_time, (rank + 1) << 20, .cells = {index * count, count},
+               .lengths = {index * 2, 2}, .spans = {index * count, count}, .states = {index, 1}}));
 }
 
 static bool write_rounds(struct writer *writer, const char *odd, struct error *error)

@@ -11,7 +11,8 @@ DARK = theme_colours("dark")
 FACTS = {
     "overview": [r"Efficiency \S+ 68% +Load balance .*75% +Communication .*90%", "Rank 2 ",
                  r" 0 +alpha .* 40% +0% +1\.20 s", r" 2 +beta .* 10% +\+50% +0 s"],
-    "timeline": [r"^│› 0 ", r"^│  3 ", "0:02", r"Rank 0 at 0:03\.9"],
+    "timeline": [r"^│› 0 ", r"^│  3 ", "0:02", r"Rank 0 at 0:03\.9", "^╰.*~~",
+                 "only totals"],
     "nodes": [r"0 +alpha +0-1 .* 50% .* 40% .*3\.00 MiB +0:0 1:1", r"│ 1 +4\.00 s.* 4\.00 s",
               r"│ 1 +4\.40 s\W+640 ms\W+1\.60 s\W+1\.28 s", r"│ 1:0 +2\.80 s\W+320 ms"],
     "calls": [r"MPI_Allreduce .* 71% +3\.68 s +2\.40 s +160 +1\.25 KiB",

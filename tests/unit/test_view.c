@@ -100,7 +100,8 @@ static void type_at_random(struct view *view, uint64_t seed, int rounds)
                                           "2 ++++++++++++++++++++++++++++++++++",
                                           "$"};
     int width = 80, height = 24;
-    rounds *= getenv("ROUNDS") ? (int)strtol(getenv("ROUNDS"), NULL, 10) : 1;
+    const char *factor = getenv("ROUNDS");
+    rounds *= factor ? (int)strtol(factor, NULL, 10) : 1;
     for (int round = 0; round < rounds; round++) {
         if (random_below(&seed, 10) == 0) {
             width = 36 + (int)random_below(&seed, random_below(&seed, 2) ? 140 : 30);

@@ -4,9 +4,9 @@
 #include "ui/chart.h"
 #include "ui/spans.h"
 
-/* The spans that a lane shows: of its thread, or of its rank's main thread. None for a node. */
+/* The spans of a member: of the thread, or of its rank's main thread. None for a node. */
 struct wire_range overlay_spans(const struct view *view, const struct lanes *lanes,
-                                const struct spans *spans, int member);
+                                const struct spans *spans, int index);
 
 /* `chosen` may be NULL. Its messages stand out, and are the only ones drawn where there are many.
  */

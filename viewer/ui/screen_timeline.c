@@ -88,6 +88,19 @@ static void place_cursor(struct view *view, struct focus *focus)
     focus->span = span_under(view, focus);
 }
 
+static void mark_untraced(struct panel *panel, const struct focus *focus)
+{
+    struct canvas *canvas = &panel->view->canvas;
+    struct ruler ruler = focus->lanes.activity->ruler;
+    for (size_t i = 0; i < arrlenu(focus->spans->untraced); i++) {
+        struct interval gap = focus->spans->untraced[i];
+        int last = (int)ruler_column(ruler, MIN(gap.to, ruler_end(ruler)) - 1);
+        for (int x = (int)ruler_column(ruler, MAX(gap.from, ruler.from)); x <= last; x++)
+            canvas_put(canvas, focus->lanes.plot.x + x, panel->bottom.y, '~',
+                       canvas_style(canvas, ROLE_WARNING));
+    }
+}
+
 static void draw_cursor(struct panel *panel, const struct focus *focus)
 {
     struct view *view = panel->view;
@@ -220,8 +233,8 @@ static void draw_details(struct panel *panel, const struct focus *focus)
         panel_remark(panel, "on %s",
                      dimension_label(view->catalog, DIMENSION_HOST,
                                      activity->members[focus->member].node, label));
-    if (focus->spans->partial)
-        panel_remark(panel, "(part of this stretch has only totals)");
+    if (focus->spans->untraced)
+        panel_remark(panel, "at ~ the trace has only totals");
     if (!focus->span || area.height > 3)
         tell_shares(pen_at(&view->canvas, rect_top(&area, 1), 0), focus);
     if (area.height > 0)
@@ -273,6 +286,7 @@ static void draw(struct view *view, struct rect area)
     focus.spans = spans_get(view, spot->timeline.shown);
     place_cursor(view, &focus);
     overlay_draw(view, &focus.lanes, focus.spans, focus.span);
+    mark_untraced(&panel, &focus);
     draw_cursor(&panel, &focus);
     draw_details(&details, &focus);
     offer_lane(view, &focus);

@@ -53,7 +53,7 @@ static void order_rows(struct sheet *sheet)
     const char *filter = sheet->panel->focused ? sheet->panel->view->spot.filter : "";
     struct cursor *cursor = sheet->cursor;
     char label[DIMENSION_LABEL_SIZE];
-    if (cursor->sort > (int)sheet->columns->count)
+    if (cursor->sort < 0 || cursor->sort > arrlen(sheet->column_order))
         cursor->sort = 0;
     for (size_t row = 0; row < sheet->rows->count; row++) {
         if (filter[0] && !strcasestr(table_label(sheet->table, sheet->rows, row, label), filter))

@@ -3,6 +3,6 @@
 
 #include "ui/widgets.h"
 
-bool source_present(const struct catalog *catalog, uint32_t site);
-void source_panel(struct view *view, struct rect rect, uint32_t site);
+bool source_present(const struct catalog *catalog, uint32_t id);
+void source_panel(struct view *view, struct rect rect, uint32_t id);
 void source_free(struct source *source);

@@ -14,8 +14,10 @@ static void release(struct spans *spans)
 
 void spans_free(struct spans *spans)
 {
-    if (spans)
+    if (spans) {
         release(spans);
+        arrfree(spans->untraced);
+    }
     free(spans);
 }
 
@@ -55,9 +57,9 @@ static bool visit(void *context, const struct wire_batch *batch)
          sample < batch->samples + arrlen(batch->samples); sample++) {
         if (!scope_holds(&spans->scope, reader->catalog, sample->process))
             continue;
-        if (sample->end > spans->range.from && sample->begin < spans->range.to)
-            spans->partial |= reader->catalog->job.flags & WIRE_JOB_TRACE &&
-                              !(sample->flags & WIRE_SAMPLE_TRACED);
+        if (reader->catalog->job.flags & WIRE_JOB_TRACE && !(sample->flags & WIRE_SAMPLE_TRACED) &&
+            sample->end > spans->range.from && sample->begin < spans->range.to)
+            arrput(spans->untraced, ((struct interval){sample->begin, sample->end}));
         for (uint32_t i = 0; i < sample->spans.count && arrlen(spans->list) <= MAX_SPANS; i++) {
             const struct wire_span *part = &batch->spans[sample->spans.first + i];
             if (part->begin + part->duration >= spans->range.from && part->begin < spans->range.to)

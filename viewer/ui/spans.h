@@ -25,9 +25,9 @@ struct message {
 struct spans {
     struct interval range;
     struct scope scope;
-    bool crowded;      /* there were too many to read, so there are none */
-    bool partial;      /* the run is traced, but some of this stretch fell back to totals */
-    struct span *list; /* by process, thread and time */
+    bool crowded;              /* there were too many to read, so there are none */
+    struct interval *untraced; /* where a trace fell back to totals, for some process */
+    struct span *list;         /* by process, thread and time */
     struct wire_leg *legs;
     struct message *messages;
 };
