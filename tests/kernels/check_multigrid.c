@@ -141,6 +141,12 @@ static void check_coarse_cell(const struct grid *fine, const struct grid *coarse
     }
 }
 
+/* Many islands, and a dam that is narrower than the cells of most levels. */
+static bool between_reefs(double x, double y)
+{
+    return sin(40 * x + 9 * y * y) * sin(37 * y) < 0.9 && fabs(x - 0.4 * y - 0.3) > 0.004;
+}
+
 static double uneven(double x, double y)
 {
     return 1 + x + 3 * y * y;
@@ -150,6 +156,7 @@ static double uneven(double x, double y)
 static void check_galerkin(void)
 {
     struct problem problem = problem_basin(75);
+    problem.inside = between_reefs;
     problem.conductivity = uneven;
     struct multigrid solver;
     create(&solver, problem, (struct multigrid_plan){0}, MPI_COMM_SELF);
@@ -200,18 +207,21 @@ static void check_convergence(void)
     }
 }
 
-static bool between_reefs(double x, double y)
+/* All four cells of a coarse level overlap this island, and their diagonals understate that. */
+static bool around_a_rock(double x, double y)
 {
-    return sin(40 * x + 9 * y * y) * sin(37 * y) < 0.9 && fabs(x - 0.4 * y - 0.3) > 0.004;
+    return fmax(fabs(x - 0.5625), fabs(y - 0.5625)) > 0.02;
 }
 
-/* Islands and a dam that are narrower than the cells of most levels. */
-static void check_reefs(void)
+static void check_coasts(void)
 {
-    struct problem problem = problem_basin(250);
-    problem.inside = between_reefs;
-    double factor = worst_factor(problem, (struct multigrid_plan){0});
-    CHECK(factor < 0.25, "%g", factor);
+    bool (*const coasts[])(double x, double y) = {between_reefs, around_a_rock};
+    for (size_t i = 0; i < LENGTH(coasts); i++) {
+        struct problem problem = problem_basin(512);
+        problem.inside = coasts[i];
+        double factor = worst_factor(problem, (struct multigrid_plan){0});
+        CHECK(factor < 0.25, "coast %zu: %g", i, factor);
+    }
 }
 
 static double dead_corner(double x, double y)
@@ -240,7 +250,7 @@ int main(int argc, char **argv)
     static const struct check checks[] = {
         {"ranks", check_ranks},       {"layouts", check_layouts},
         {"galerkin", check_galerkin}, {"convergence", check_convergence},
-        {"reefs", check_reefs},       {"zero-diagonal", check_zero_diagonal},
+        {"coasts", check_coasts},     {"zero-diagonal", check_zero_diagonal},
     };
     MPI_Init(&argc, &argv);
     CHECK(argc > 1, "usage: check_multigrid CHECK...");

@@ -121,6 +121,9 @@ static void check_power(enum element_type type, uint32_t power)
         long double a = decode(type, x, i), b = decode(type, y, i), got = decode(type, first, i);
         CHECK(is_close(type, got, powl(a - b, power), ulps), "%s: (%La - %La)^%u gave %La",
               element_names[type], a, b, power, got);
+        /* A difference that a float holds exactly shows the rounding alone, with its ties. */
+        if (power == 1 && element_size(type) == 2 && (float)(a - b) == a - b)
+            CHECK(((uint16_t *)first)[i] == encoded(type, (double)(a - b)), "%La", a - b);
         overflows += isfinite(a) && isfinite(b) && isinf(got);
     }
 
