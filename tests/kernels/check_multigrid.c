@@ -207,20 +207,44 @@ static void check_convergence(void)
     }
 }
 
-/* All four cells of a coarse level overlap this island, and their diagonals understate that. */
-static bool around_a_rock(double x, double y)
+static void check_reefs(void)
 {
-    return fmax(fabs(x - 0.5625), fabs(y - 0.5625)) > 0.02;
+    struct problem problem = problem_basin(512);
+    problem.inside = between_reefs;
+    double factor = worst_factor(problem, (struct multigrid_plan){0});
+    CHECK(factor < 0.15, "%g", factor);
 }
 
-static void check_coasts(void)
+static void check_weights_of(const struct grid *grid, enum scaling scaling)
 {
-    bool (*const coasts[])(double x, double y) = {between_reefs, around_a_rock};
-    for (size_t i = 0; i < LENGTH(coasts); i++) {
-        struct problem problem = problem_basin(512);
-        problem.inside = coasts[i];
-        double factor = worst_factor(problem, (struct multigrid_plan){0});
-        CHECK(factor < 0.25, "coast %zu: %g", i, factor);
+    const struct box near = {-1, 2, -1, 2};
+    double largest = 0;
+    FOR_EACH_CELL (x, y, grid->box)
+        largest = fmax(largest, entry(grid, x, y, 0, 0));
+    FOR_EACH_CELL (x, y, grid->box) {
+        double weight = at(grid, grid->weight, x, y), magnitude = 0;
+        FOR_EACH_CELL (dx, dy, near)
+            magnitude += fabs(entry(grid, x, y, dx, dy));
+        /* By Gershgorin's theorem, Jacobi then converges. */
+        CHECK(weight * magnitude < 2, "level %d, cell (%d, %d)", grid->layout.level, x, y);
+        double divisor = scaling == SCALING_GLOBAL ? largest : entry(grid, x, y, 0, 0);
+        if (is_inside(grid, x, y) && magnitude < 2.001 * divisor)
+            CHECK(fabs(weight * divisor - 0.8) < 0.001, "level %d, cell (%d, %d)",
+                  grid->layout.level, x, y);
+    }
+}
+
+static void check_weights(void)
+{
+    struct problem problem = problem_basin(512);
+    problem.inside = between_reefs;
+    problem.conductivity = uneven;
+    for (enum scaling scaling = SCALING_POINTWISE; scaling <= SCALING_GLOBAL; scaling++) {
+        struct multigrid solver;
+        create(&solver, problem, (struct multigrid_plan){.scaling = scaling}, MPI_COMM_SELF);
+        for (int level = 0; level < solver.levels; level++)
+            check_weights_of(&solver.grids[level], scaling);
+        multigrid_free(&solver);
     }
 }
 
@@ -248,9 +272,13 @@ static void check_zero_diagonal(void)
 int main(int argc, char **argv)
 {
     static const struct check checks[] = {
-        {"ranks", check_ranks},       {"layouts", check_layouts},
-        {"galerkin", check_galerkin}, {"convergence", check_convergence},
-        {"coasts", check_coasts},     {"zero-diagonal", check_zero_diagonal},
+        {"ranks", check_ranks},
+        {"layouts", check_layouts},
+        {"galerkin", check_galerkin},
+        {"convergence", check_convergence},
+        {"reefs", check_reefs},
+        {"weights", check_weights},
+        {"zero-diagonal", check_zero_diagonal},
     };
     MPI_Init(&argc, &argv);
     CHECK(argc > 1, "usage: check_multigrid CHECK...");

@@ -59,7 +59,7 @@ class Multigrid(Case):
 
     @unittest.skipIf(SANITIZER, "too slow under a sanitizer")
     def test_convergence_does_not_degrade(self):
-        self.run_command(MULTIGRID, "convergence", "coasts")
+        self.run_command(MULTIGRID, "convergence", "reefs", "weights")
 
     def test_same_bits_on_1_to_8_ranks_and_failing_together(self):
         self.run_command(*launcher(4 if SANITIZER else 8), MULTIGRID, "ranks", "zero-diagonal")
