@@ -83,7 +83,7 @@ static bool open_tcp(struct inbox *inbox, const struct job_options *options, str
         return false;
     for (size_t i = 0; i < contact->address_count; i++) {
         /* Only a name for it: the listener is already bound. */
-        char endpoint[32];
+        char endpoint[64];
         snprintf(endpoint, sizeof endpoint, "tcp://127.0.0.1:%zu", i + 1);
         if (!hand_over(inbox, inbox->listeners.tcp[i], endpoint))
             return error_set(error, "cannot listen on TCP: %s", zmq_strerror(errno));

@@ -5,6 +5,9 @@
 #include "collect/waits.h"
 #include "wire/array.h"
 #include "wire/codec.h"
+#include "wire/host.h"
+
+#include <string.h>
 
 /* Agents wake on the grid by their own idea of the recording's clock. */
 #define GRID_SLACK (2 * WIRE_MILLISECOND)
@@ -23,6 +26,7 @@ struct source {
     int64_t heard;
     int32_t process; /* -1 until it has sent its record */
     bool running;
+    pid_t pid; /* while it lives, if the collector can see it; else 0 */
     struct names_map map;
     struct retime retime;
 };
@@ -162,6 +166,11 @@ static bool take_process(struct intake *intake, struct source *source, struct wi
     int64_t placed[] = {known.init_entry, known.init_return, known.finalize_entry, known.end};
     for (size_t i = 0; i < COUNT_OF(times); i++)
         *times[i] = placed[i] ? placed[i] : retime_time(&source->retime, *times[i]);
+    const char *host = writer_catalog(intake->writer)->job.host;
+    /* In a container the pid is another, so it counts only if it is seen alive first. */
+    if (source->process < 0 && intake->clocks[source->clock].value.exact && host &&
+        strcmp(process.host, host) == 0 && host_parent(process.pid) >= 0)
+        source->pid = process.pid;
     return write_process(intake, source, &process);
 }
 
@@ -337,10 +346,16 @@ void intake_give_up(struct intake *intake, int64_t time)
 {
     for (size_t i = 0; i < hmlenu(intake->sources); i++) {
         struct source *source = &intake->sources[i];
-        if (!source->running || source->heard >= time)
+        if (source->heard >= time || !(source->running || source->pid))
             continue;
         struct wire_process process = process_of(intake, source);
+        bool dead = source->pid && host_parent(source->pid) < 0;
+        if (dead)
+            source->pid = 0;
+        if (!source->running && !(dead && process.ending == WIRE_ENDING_VANISHED))
+            continue;
         process.ending = WIRE_ENDING_VANISHED;
+        process.code = dead;
         process.end = source->retime.last.end;
         write_process(intake, source, &process);
     }
