@@ -1,8 +1,7 @@
 #include "task.h"
 
-double sum_tiles(MPI_Win counter)
+double sum_tiles(void)
 {
-    (void)counter;
     double mine = 0, sum;
     for (int tile = TILES * rank / ranks; tile < TILES * (rank + 1) / ranks; tile++)
         mine += tile_sum(tile);

@@ -2,6 +2,7 @@
 #include "task.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum { TILE = 1024 }; /* elements */
 
@@ -27,14 +28,11 @@ double tile_sum(int tile)
     return sum;
 }
 
-static void reset(MPI_Win counter)
+static atomic_int *counter; /* in memory that the ranks share */
+
+int next_ticket(void)
 {
-    int zero = 0;
-    if (rank == 0) {
-        MPI_Accumulate(&zero, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_REPLACE, counter);
-        MPI_Win_flush(0, counter);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
+    return atomic_fetch_add(counter, 1);
 }
 
 static bool verify(double sum)
@@ -49,17 +47,19 @@ static bool verify(double sum)
 int main(int argc, char **argv)
 {
     course_begin(argc, argv);
-    int *memory;
-    MPI_Win counter;
-    MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &counter);
-    MPI_Win_lock_all(0, counter);
+    MPI_Win window;
+    MPI_Aint size = rank == 0 ? sizeof *counter : 0;
+    int unit = 1;
+    MPI_Win_allocate_shared(size, unit, MPI_INFO_NULL, MPI_COMM_WORLD, &counter, &window);
+    MPI_Win_shared_query(window, 0, &size, &unit, &counter);
 
     double sum = 0;
     while (course_round()) {
-        reset(counter);
-        sum = sum_tiles(counter);
+        if (rank == 0)
+            atomic_store(counter, 0);
+        MPI_Barrier(MPI_COMM_WORLD);
+        sum = sum_tiles();
     }
-    MPI_Win_unlock_all(counter);
-    MPI_Win_free(&counter);
+    MPI_Win_free(&window);
     return course_end(verify(sum));
 }
