@@ -56,9 +56,9 @@ def trace():
     show("reading", f"{calls / ours / 1e6:.1f} M calls/s")
     if not HAS_OTF2:
         return
-    run(MPITOP, "export", path, "--format", "otf2", "-o", "otf2")
-    theirs = seconds("otf2-print", "--silent", "otf2/traces.otf2")
-    show("the same calls as OTF2", f"{size_of(Path('otf2')) / calls:.1f} bytes a call")
+    run(MPITOP, "export", path, "--format", "otf2", "-o", "netpipe")
+    theirs = seconds("otf2-print", "--silent", "netpipe/traces.otf2")
+    show("the same calls as OTF2", f"{size_of(Path('netpipe')) / calls:.1f} bytes a call")
     show("otf2-print --silent", f"{calls / theirs / 1e6:.1f} M calls/s")
     show("reading, against otf2-print", f"{theirs / ours:.1f} times", "3", theirs >= 3 * ours)
 

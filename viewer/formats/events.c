@@ -50,11 +50,12 @@ struct stream {
     } * untraced; /* by process; not yet told */
 };
 
-static void emit(struct stream *stream, struct event event)
+/* Takes an event in the recording's time, and uses it up. */
+static void emit(struct stream *stream, struct event *event)
 {
-    event.begin -= stream->catalog->origin;
-    event.end -= stream->catalog->origin;
-    stream->ended = stream->ended || !stream->take(stream->context, &event);
+    event->begin -= stream->catalog->origin;
+    event->end -= stream->catalog->origin;
+    stream->ended = stream->ended || !stream->take(stream->context, event);
 }
 
 static struct thread *thread_of(struct stream *stream, uint32_t process, uint16_t id)
@@ -63,7 +64,10 @@ static struct thread *thread_of(struct stream *stream, uint32_t process, uint16_
     struct thread *thread = hmget(stream->threads, key);
     if (!thread) {
         thread = array_zeroed(1, sizeof *thread);
-        *thread = (struct thread){.process = process, .id = id, .time = stream->catalog->origin};
+        *thread = (struct thread){.process = process,
+                                  .id = id,
+                                  .time = stream->catalog->origin,
+                                  .call = {.kind = EVENT_CALL, .process = process}};
         hmput(stream->threads, key, thread);
     }
     return thread;
@@ -88,20 +92,19 @@ static uint32_t common_region(const struct stream *stream, uint32_t a, uint32_t 
 static void emit_region(struct stream *stream, const struct thread *thread, enum event_kind kind,
                         uint32_t region)
 {
-    emit(stream, (struct event){kind, thread->process, thread->time, thread->time,
-                                .key = {.thread = thread->id, .region = region}});
+    emit(stream, &(struct event){kind, thread->process, thread->time, thread->time,
+                                 .key = {.thread = thread->id, .region = region}});
 }
 
 static void end_call(struct stream *stream, struct thread *thread)
 {
     if (thread->calling)
-        emit(stream, thread->call);
+        emit(stream, &thread->call);
     thread->calling = false;
 }
 
-static void move_to(struct stream *stream, struct thread *thread, uint32_t region)
+static void change_region(struct stream *stream, struct thread *thread, uint32_t region)
 {
-    end_call(stream, thread);
     uint32_t common = common_region(stream, thread->region, region);
     for (; thread->region != common; thread->region = parent_of(stream, thread->region))
         emit_region(stream, thread, EVENT_LEAVE, thread->region);
@@ -112,6 +115,13 @@ static void move_to(struct stream *stream, struct thread *thread, uint32_t regio
         emit_region(stream, thread, EVENT_ENTER, arrpop(path));
     arrfree(path);
     thread->region = region;
+}
+
+static inline void move_to(struct stream *stream, struct thread *thread, uint32_t region)
+{
+    end_call(stream, thread);
+    if (region != thread->region)
+        change_region(stream, thread, region);
 }
 
 /* A trace has a span at each change of region. Otherwise only the region around it all is known. */
@@ -129,11 +139,14 @@ static void skip_to(struct stream *stream, struct thread *thread, int64_t time, 
     }
 }
 
-static void begin_call(struct thread *thread, const struct wire_key *key)
+/* Member by member: clearing the whole event for each call costs a quarter of reading a trace. */
+static void begin_call(struct thread *thread)
 {
-    arrclear(thread->call.legs);
-    thread->call = (struct event){EVENT_CALL, thread->process, thread->time, .key = *key,
-                                  .legs = thread->call.legs};
+    struct event *call = &thread->call;
+    arrclear(call->legs);
+    call->begin = thread->time;
+    call->wait = call->sent = call->received = 0;
+    call->guessed = false;
     thread->calling = true;
 }
 
@@ -163,7 +176,7 @@ static void take_span(struct stream *stream, struct thread *thread, const struct
         move_to(stream, thread, key->region);
     } else if (!thread->calling || !span->earlier || thread->call.key.type != key->type) {
         move_to(stream, thread, key->region);
-        begin_call(thread, key);
+        begin_call(thread);
     }
     thread->time = MAX(thread->time, span->begin + span->duration);
     if (thread->calling)
@@ -231,14 +244,15 @@ static void take_counters(struct stream *stream, const struct wire_batch *batch,
     }
     counters[COUNTER_RESIDENT] = sample->resident < 0 ? NAN : (double)sample->resident;
     if (sample->begin >= stream->catalog->origin)
-        emit(stream, (struct event){EVENT_COUNTERS, sample->process, sample->begin, sample->end,
-                                    .counters = counters});
+        emit(stream, &(struct event){EVENT_COUNTERS, sample->process, sample->begin, sample->end,
+                                     .counters = counters});
 }
 
 static void end_untraced(struct stream *stream, uint32_t process, struct stretch stretch)
 {
     if (stretch.end > stretch.begin && stretch.begin >= stream->catalog->origin)
-        emit(stream, (struct event){EVENT_TOTALS_ONLY, process, stretch.begin, .end = stretch.end});
+        emit(stream,
+             &(struct event){EVENT_TOTALS_ONLY, process, stretch.begin, .end = stretch.end});
 }
 
 static void take_untraced(struct stream *stream, const struct wire_sample *sample)
