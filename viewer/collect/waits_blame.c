@@ -208,7 +208,7 @@ static void tally_cells(struct blamer *blamer, const struct wire_batch *frame,
     }
 }
 
-/* Those of a group's processes that the frame has heard of, as a new stb_ds array. */
+/* Those of a group's processes that are in the frame or have ended, as a new stb_ds array. */
 static int32_t *members_of(const struct blamer *blamer, const struct group *group)
 {
     const struct catalog *catalog = blamer->catalog;
@@ -220,7 +220,7 @@ static int32_t *members_of(const struct blamer *blamer, const struct group *grou
     for (ptrdiff_t i = 0; i < (ranks ? arrlen(ranks) : step->size); i++) {
         int32_t rank = ranks ? ranks[i] : (int32_t)i;
         int32_t id = rank >= 0 && rank < step->size ? step->processes[rank] : -1;
-        if (id >= 0 && blamer->accounts[id].covered > 0)
+        if (id >= 0 && (blamer->accounts[id].covered > 0 || catalog->processes[id].record.ending))
             arrput(members, id);
     }
     arrfree(ranks);
@@ -238,7 +238,7 @@ static void rate_lateness(struct blamer *blamer, const struct group *group, cons
                  time[WIRE_AWAITS_ALL] + time[WIRE_AWAITS_ROOT] > group->total / 2;
     for (ptrdiff_t i = 0; i < arrlen(members); i++) {
         struct account *account = &blamer->accounts[members[i]];
-        account->lateness = meets ? 0 : account->outside / account->covered;
+        account->lateness = meets ? 0 : account->outside / fmax(account->covered, 1);
     }
     for (ptrdiff_t at = group->first_visit; meets && at >= 0; at = blamer->visits[at].next) {
         struct account *account = &blamer->accounts[blamer->visits[at].process];

@@ -11,7 +11,9 @@
 #include <math.h>
 #include <string.h>
 
-#define BUSY_SHARE        0.1  /* of its time on a cpu, for a thread other than a rank's first */
+/* A thread is busy if it gets this part of the cpu time that the node's ranks get on average. */
+#define BUSY_PART 0.25
+
 #define LEAST_PREEMPTIONS 20.0 /* a second, for each cpu of a crowd */
 
 /* Threads of one node and one step with the same affinity, or all of them. */
@@ -29,7 +31,7 @@ static void crowd_join(struct crowd *crowd, uint32_t process, const struct wire_
         arrput(crowd->processes, process);
     crowd->threads++;
     crowd->lifetime += lifetime;
-    crowd->cpu_time += fmin(fmax((double)state->cpu_time, 0), lifetime);
+    crowd->cpu_time += fmin((double)state->cpu_time, lifetime);
     crowd->preemptions += state->preemptions < 0
                               ? LEAST_PREEMPTIONS
                               : (double)state->preemptions * WIRE_SECOND / lifetime;
@@ -44,20 +46,33 @@ static struct crowd *crowd_of(struct crowd **crowds, const char *affinity)
     return &arrlast(*crowds);
 }
 
-static void add_threads(const struct survey *survey, const struct wire_sample *sample,
-                        struct crowd **crowds)
+static double lifetime_of(const struct survey *survey, const struct wire_sample *sample)
 {
-    const struct wire_process *process = &survey->catalog->processes[sample->process].record;
-    double lifetime = (double)(sample->end - process->init_entry);
-    for (uint32_t i = 0; i < sample->states.count && lifetime > 0; i++) {
+    return (double)MAX(sample->end - survey->catalog->processes[sample->process].record.init_entry,
+                       1);
+}
+
+/* The share of its time that a process's busiest thread was on a cpu. */
+static double cpu_share(const struct survey *survey, const struct wire_sample *sample)
+{
+    int64_t most = 0;
+    for (uint32_t i = 0; i < sample->states.count; i++)
+        most = MAX(most, survey->moment.states[sample->states.first + i].cpu_time);
+    return fmin((double)most / lifetime_of(survey, sample), 1);
+}
+
+static void add_threads(const struct survey *survey, const struct wire_sample *sample,
+                        double least_share, struct crowd **crowds)
+{
+    double lifetime = lifetime_of(survey, sample);
+    for (uint32_t i = 0; i < sample->states.count; i++) {
         const struct wire_state *state = &survey->moment.states[sample->states.first + i];
-        const struct wire_thread *thread =
-            &catalog_thread(survey->catalog, sample->process, state->key.thread)->record;
-        if (!*thread->affinity ||
-            (state->key.thread != 0 && (double)state->cpu_time < BUSY_SHARE * lifetime))
+        const char *affinity =
+            catalog_thread(survey->catalog, sample->process, state->key.thread)->record.affinity;
+        if (!*affinity || (double)state->cpu_time < least_share * lifetime)
             continue;
         crowd_join(&(*crowds)[0], sample->process, state, lifetime);
-        crowd_join(crowd_of(crowds, thread->affinity), sample->process, state, lifetime);
+        crowd_join(crowd_of(crowds, affinity), sample->process, state, lifetime);
     }
 }
 
@@ -121,9 +136,13 @@ static void survey_ranks(const struct survey *survey, const struct wire_sample *
 {
     struct crowd *crowds = NULL;
     arrput(crowds, (struct crowd){0});
+    double share = 0;
     for (size_t i = 0; i < count; i++)
-        if (samples[processes[i]] && survey->processes[processes[i]].covered > 0)
-            add_threads(survey, samples[processes[i]], &crowds);
+        share +=
+            samples[processes[i]] ? cpu_share(survey, samples[processes[i]]) / (double)count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (samples[processes[i]])
+            add_threads(survey, samples[processes[i]], BUSY_PART * share, &crowds);
     count_cpus(crowds);
 
     ptrdiff_t before = arrlen(crowding->processes);
@@ -184,7 +203,7 @@ void find_crowding(struct survey *survey)
     const struct wire_sample **samples =
         array_zeroed(arrlenu(catalog->processes) + 1, sizeof *samples);
     for (ptrdiff_t i = 0; i < arrlen(survey->moment.samples); i++)
-        if (survey->moment.samples[i].process < arrlenu(catalog->processes))
+        if (survey->processes[survey->moment.samples[i].process].covered > 0)
             samples[survey->moment.samples[i].process] = &survey->moment.samples[i];
 
     /* Steps may follow each other, so each is judged alone. */

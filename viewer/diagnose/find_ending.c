@@ -59,7 +59,8 @@ static struct story story_of_death(const struct survey *survey, uint32_t *first,
     const char *remedy =
         number == SIGKILL ? "SIGKILL often comes from a limit on memory or time: see the system's "
                             "and the scheduler's logs."
-                          : "See the job's output, and run it with core dumps or under a debugger.";
+                          : "The launcher's output names the process that failed. Run again with "
+                            "core dumps or under a debugger.";
     if (arrlenu(first) < unfinished || unfinished == 1)
         return (struct story){first,
                               phrase("%s died%s%s", phrase_ranks(catalog, first).text,
@@ -100,6 +101,19 @@ static struct story story_of(const struct survey *survey, size_t unfinished)
         "Either mpitop was killed, alone or with the job, or the file is cut short."};
 }
 
+/* Launchers name a process that died by its pid. */
+static void tell_pids(const struct catalog *catalog, struct finding *finding)
+{
+    enum { MOST_PIDS = 8 };
+    struct phrase list = {""};
+    for (uint32_t id = 0;
+         id < arrlenu(catalog->processes) && arrlen(catalog->processes) <= MOST_PIDS; id++)
+        list = phrase("%s%s%s had pid %d", list.text, id ? ", " : "", phrase_rank(catalog, id).text,
+                      catalog->processes[id].record.pid);
+    if (*list.text)
+        phrase_evidence(finding, "%s", list.text);
+}
+
 void find_ending(struct survey *survey)
 {
     const struct catalog *catalog = survey->catalog;
@@ -129,5 +143,7 @@ void find_ending(struct survey *survey)
     struct place *places = places_last_seen(catalog, &survey->moment);
     places_tell(places, finding);
     places_free(places);
+    if (!story.causes && !hung && !catalog->job.signal)
+        tell_pids(catalog, finding);
     arrfree(story.causes);
 }

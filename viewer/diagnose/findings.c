@@ -90,11 +90,17 @@ bool findings_collect(struct recording *recording, int64_t from, int64_t to,
     efficiency_narrow(recording, &survey.from, &survey.to);
     recording_moment(recording, end, &survey.moment);
 
-    /* The waiting in a hang would drown everything else, and is told already. */
+    /* The waiting in a hang, or after a rank has failed, would drown all else and is told already.
+     */
     struct finding hang;
     if (hang_find(survey.catalog, &survey.moment, &hang)) {
         arrput(survey.findings, hang);
         survey.to = MAX(survey.from, MIN(survey.to, hang.target.from));
+    }
+    for (ptrdiff_t id = 0; id < arrlen(survey.catalog->processes); id++) {
+        const struct wire_process *process = &survey.catalog->processes[id].record;
+        if (process->ending > WIRE_ENDING_FINALIZED && arrlen(survey.catalog->steps) == 1)
+            survey.to = MAX(survey.from, MIN(survey.to, process->end));
     }
     survey_read(&survey);
     for (size_t i = 0; i < COUNT_OF(detectors); i++)

@@ -19,8 +19,8 @@ struct survey_process {
 struct survey {
     struct recording *recording;
     const struct catalog *catalog;
-    int64_t from, to;         /* narrowed to the time of the efficiencies, and to before any hang */
-    bool at_end;              /* the range reaches the end of the recording */
+    int64_t from, to; /* narrowed to the time of the efficiencies, and to before any failure */
+    bool at_end;      /* the range reaches the end of the recording */
     struct wire_batch moment; /* at the end of the range */
 
     struct survey_process *processes; /* by id */
