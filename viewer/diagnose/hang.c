@@ -50,6 +50,18 @@ struct deadlock {
     double lost;
 };
 
+/* Ids follow the order in which ranks first reported, which is no order to tell a circle in. */
+static struct link lowest_in_circle(const struct graph *graph, struct link first)
+{
+    const struct catalog_process *processes = graph->catalog->processes;
+    struct link lowest = first;
+    for (struct link link = link_of(graph, first.blocker); link.process != first.process;
+         link = link_of(graph, link.blocker))
+        if (processes[link.process].record.rank < processes[lowest.process].record.rank)
+            lowest = link;
+    return lowest;
+}
+
 static void note_cause(struct deadlock *deadlock, const struct graph *graph, struct link first)
 {
     bool show = !deadlock->shown;
@@ -61,7 +73,7 @@ static void note_cause(struct deadlock *deadlock, const struct graph *graph, str
             arrput(deadlock->shown, first);
         return;
     }
-    struct link link = first;
+    struct link link = first = lowest_in_circle(graph, first);
     do {
         arrput(deadlock->causes, link.process);
         if (show)
@@ -206,6 +218,34 @@ static void add_places(struct finding *finding, const struct graph *graph)
     places_free(places);
 }
 
+static void tell_link(const struct graph *graph, const struct link *links, const struct link *link,
+                      struct finding *finding)
+{
+    enum { MOST_LEGS = 3 };
+    const struct catalog *catalog = graph->catalog;
+    const struct graph_node *node = &graph->nodes[link->process];
+    struct phrase awaited = describe_leg(catalog, link->leg);
+
+    /* It is not known which requests of a call are done. */
+    for (uint32_t i = 0, told = 1; i < node->edges.count && told <= MOST_LEGS; i++) {
+        const struct graph_edge *edge = &graph->edges[node->edges.first + i];
+        if (edge->leg != link->leg && !edge->matched && edge->leg->role == link->leg->role)
+            awaited =
+                phrase("%s, or %s", awaited.text,
+                       told++ < MOST_LEGS ? describe_leg(catalog, edge->leg).text : "another");
+    }
+    phrase_evidence(finding, "%s -> %s: in %s for %s, on %s",
+                    phrase_rank(catalog, link->process).text,
+                    phrase_rank(catalog, link->blocker).text, call_of(graph, link->process).text,
+                    words_time((double)node->lasted).text, awaited.text);
+
+    const struct wire_leg *miss = near_miss(graph, link);
+    const struct link *next = link == &arrlast(links) ? links : link + 1;
+    if (miss && miss != next->leg)
+        phrase_evidence(finding, "%s has started %s, which does not match",
+                        phrase_rank(catalog, link->blocker).text, describe_leg(catalog, miss).text);
+}
+
 static void tell_deadlock(const struct graph *graph, const struct deadlock *deadlock,
                           struct finding *finding)
 {
@@ -223,17 +263,8 @@ static void tell_deadlock(const struct graph *graph, const struct deadlock *dead
     for (ptrdiff_t i = 0; i < arrlen(links); i++) {
         const struct graph_node *node = &graph->nodes[links[i].process];
         finding->target.from = MAX(finding->target.from, node->state->since);
-        if (i >= MOST_LINES)
-            continue;
-        phrase_evidence(
-            finding, "%s -> %s: in %s for %s, on %s", phrase_rank(catalog, links[i].process).text,
-            phrase_rank(catalog, links[i].blocker).text, call_of(graph, links[i].process).text,
-            words_time((double)node->lasted).text, describe_leg(catalog, links[i].leg).text);
-        const struct wire_leg *miss = near_miss(graph, &links[i]);
-        if (miss && !(i + 1 < arrlen(links) && miss == links[i + 1].leg) && miss != links->leg)
-            phrase_evidence(finding, "%s has started %s, which does not match",
-                            phrase_rank(catalog, links[i].blocker).text,
-                            describe_leg(catalog, miss).text);
+        if (i < MOST_LINES)
+            tell_link(graph, links, &links[i], finding);
     }
     if (arrlen(links) > MOST_LINES)
         phrase_evidence(finding, "The circle has %s more ranks",

@@ -14,6 +14,8 @@ enum { LARGE = 1 << 20 };
 
 static int rank, size, next;
 static char buffer[2][LARGE];
+static MPI_Status statuses[4];
+static _Thread_local volatile int last; /* keeps calls from becoming jumps, which have no line */
 
 static void hold(void)
 {
@@ -23,17 +25,17 @@ static void hold(void)
 
 static void receive(int from, int tag)
 {
-    MPI_Recv(buffer[1], LARGE, MPI_BYTE, from, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* recv */
+    last = MPI_Recv(buffer[1], LARGE, MPI_BYTE, from, tag, MPI_COMM_WORLD, statuses); /* recv */
 }
 
 static void send_to(int to, int tag, int bytes)
 {
-    MPI_Send(buffer[0], bytes, MPI_BYTE, to, tag, MPI_COMM_WORLD); /* send */
+    last = MPI_Send(buffer[0], bytes, MPI_BYTE, to, tag, MPI_COMM_WORLD); /* send */
 }
 
 static void barrier(void)
 {
-    MPI_Barrier(MPI_COMM_WORLD); /* barrier */
+    last = MPI_Barrier(MPI_COMM_WORLD); /* barrier */
 }
 
 static void head_to_head(void)
@@ -52,7 +54,7 @@ static void wait_cycle(void)
 {
     MPI_Request request;
     MPI_Irecv(buffer[1], 1, MPI_BYTE, next, 0, MPI_COMM_WORLD, &request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE); /* wait */
+    last = MPI_Wait(&request, MPI_STATUS_IGNORE); /* wait */
     send_to(next, 0, 1);
 }
 
@@ -60,12 +62,11 @@ static void wait_cycle(void)
 static void waitall_cycle(void)
 {
     MPI_Request requests[4];
-    MPI_Status statuses[4];
     for (int i = 0; i < 2; i++) {
         MPI_Irecv(&buffer[1][i], 1, MPI_BYTE, next, i, MPI_COMM_WORLD, &requests[i]);
         MPI_Isend(buffer[0], 1, MPI_BYTE, next, 2 * i, MPI_COMM_WORLD, &requests[2 + i]);
     }
-    MPI_Waitall(4, requests, statuses); /* waitall */
+    last = MPI_Waitall(4, requests, statuses); /* waitall */
 }
 
 static void wrong_tag(void)
@@ -81,7 +82,7 @@ static void mismatch(void)
     if (rank == 0)
         barrier();
     else
-        MPI_Allreduce(buffer[0], buffer[1], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); /* allreduce */
+        last = MPI_Allreduce(&rank, &next, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); /* allreduce */
 }
 
 static void finalized(void)
