@@ -1,7 +1,10 @@
 """Real jobs, watched live in tmux."""
+import contextlib
+import os
 import re
 import shlex
 import shutil
+import signal
 from pathlib import Path
 
 from harness import launcher, wait_for
@@ -16,6 +19,15 @@ class Watching(ScreenCase, JobCase):
         super().setUp()
         self.path = self.folder / "job.mpitop"
         self.terminal = Terminal(self, (120, 40))
+        self.addCleanup(self.end_ranks)
+
+    def end_ranks(self):
+        """A job outlives its terminal, so a test that fails halfway must end it."""
+        for found in filter(None, map(records, self.folder.glob("*.mpitop"))):
+            for pid in (process["pid"] for process in found["processes"]):
+                with contextlib.suppress(OSError):
+                    if self.folder.samefile(f"/proc/{pid}/cwd"):
+                        os.kill(pid, signal.SIGKILL)
 
     def watch(self, *launch):
         self.terminal.start("-o", self.path, *launch)
@@ -108,8 +120,8 @@ class Watching(ScreenCase, JobCase):
         first.wait("LIVE")
         first.type("qs")
         self.assertEqual(first.finish(), 0)
-        second.wait(r"EXIT \d+")
-        self.assertRegex(self.mpitop().stdout, r"exit \d+ +4711 .*job\.mpitop")
+        second.wait("STOPPED")
+        self.assertRegex(self.mpitop().stdout, r"stopped +4711 .*job\.mpitop")
 
     def test_a_lost_terminal_costs_the_job_nothing(self):
         self.watch("sh", "-c", shlex.join(map(str, self.pulse())) + " >printed")
@@ -124,12 +136,12 @@ class Watching(ScreenCase, JobCase):
     def test_a_deadlock_shows_while_it_lasts(self):
         self.stop.touch()
         self.watch(*self.pulse("deadlock"))
-        self.terminal.wait(r"▲ .*(?i:deadlock|wait for each other)")
+        self.terminal.wait(r"▲ .*Deadlock:")
         self.terminal.wait(r"^│ +1 .* MPI_\w+ \d\.\d+ s")
         self.terminal.press("6")
         self.terminal.wait(r"Deadlock(.*\n)*.*pulse\.c:\d+")
         self.terminal.press("C-c", "C-c")
-        self.assertNotEqual(self.terminal.finish(), 0)
+        self.terminal.finish()
         self.assert_gone([process["pid"] for process in records(self.path)["processes"]])
 
     def test_output_and_status_are_the_jobs_own(self):

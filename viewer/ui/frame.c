@@ -34,6 +34,8 @@ static struct status status_of(const struct view *view)
                      playback_speed(playback));
     } else if (!job->ended)
         return (struct status){ROLE_WARNING, {"■ CUT SHORT"}};
+    else if (job->signal)
+        return (struct status){ROLE_WARNING, {"■ STOPPED"}};
     else if (job->status == 0)
         return (struct status){ROLE_STRONG, {"■ ENDED"}};
     else {

@@ -10,7 +10,7 @@ struct job_row {
     const struct registry_entry *entry;
     bool running;
     double started, elapsed;
-    char state[24]; /* "running", "ended", "exit 3" or "cut short" */
+    char state[24]; /* "running", "ended", "stopped", "exit 3" or "cut short" */
 };
 
 struct jobs {

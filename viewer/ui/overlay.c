@@ -115,7 +115,8 @@ static void put_dot(struct canvas *canvas, int x, int y, struct style style)
     static const uint8_t bits[4][2] = {{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}};
     const struct cell *cell = canvas_cell(canvas, x / 2, y / 4);
     uint32_t dots = cell->glyph >> 8 == BRAILLE >> 8 ? cell->glyph : BRAILLE;
-    if (cell->glyph == ' ' || cell->glyph == L'·' || dots != BRAILLE)
+    if (cell->glyph == ' ' || cell->style.foreground == cell->style.background ||
+        cell->glyph == L'·' || dots != BRAILLE)
         put_over(canvas, x / 2, y / 4, dots | bits[y % 4][x % 2], style);
 }
 

@@ -137,7 +137,7 @@ static void describe_state(const struct catalog *catalog, const struct wire_key 
                            struct doing *doing)
 {
     const struct wire_site *site = catalog_site(catalog, key->site);
-    int length = 0;
+
     doing->state = state_of(key->kind);
     if (doing->state == STATE_COMPUTE) {
         if (key->region >= WIRE_FIRST_ID)
@@ -148,16 +148,15 @@ static void describe_state(const struct catalog *catalog, const struct wire_key 
     }
     snprintf(doing->what, sizeof doing->what, "%s", catalog_type_name(catalog, key->type));
     if (key->peer >= 0 && key->kind == WIRE_KIND_POINT_TO_POINT)
-        length = snprintf(doing->where, sizeof doing->where, "%s %d  ",
-                          key->awaits == WIRE_AWAITS_SENDER     ? "from"
-                          : key->awaits == WIRE_AWAITS_RECEIVER ? "to"
-                                                                : "with",
-                          key->peer);
+        snprintf(doing->peer, sizeof doing->peer, "%s %d",
+                 key->awaits == WIRE_AWAITS_SENDER     ? "from"
+                 : key->awaits == WIRE_AWAITS_RECEIVER ? "to"
+                                                       : "with",
+                 key->peer);
     if (site->line)
-        snprintf(doing->where + length, sizeof doing->where - (size_t)length, "%s:%u",
-                 basename(site->file), site->line);
+        snprintf(doing->where, sizeof doing->where, "%s:%u", basename(site->file), site->line);
     else
-        snprintf(doing->where + length, sizeof doing->where - (size_t)length, "%s", site->function);
+        snprintf(doing->where, sizeof doing->where, "%s", site->function);
 }
 
 /* The thread that has been in MPI longest, or else the one that started MPI. */
@@ -208,8 +207,12 @@ void present_draw(struct view *view, struct pen pen, const struct doing *doing)
     pen.x = name.x + 1;
     pen_text(&pen, stuck || doing->failed ? ROLE_WARNING : ROLE_DIM, lasted.text);
     pen_take(&pen, 2);
-    if (glyph_columns(doing->where) <= pen_room(&pen) || pen_room(&pen) > 12)
-        widget_searchable(view, &pen, ROLE_DIM, doing->where);
+    const char *parts[] = {doing->where, doing->peer};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i][0] && (glyph_columns(parts[i]) <= pen_room(&pen) || pen_room(&pen) > 16)) {
+            widget_searchable(view, &pen, ROLE_DIM, parts[i]);
+            pen_take(&pen, 1);
+        }
 }
 
 const char *present_leg(const struct catalog *catalog, const struct wire_leg *leg,

@@ -23,7 +23,8 @@ struct doing {
     enum state state; /* idle if it has ended or is not heard */
     bool failed;
     char what[DIMENSION_LABEL_SIZE];  /* the call or the region */
-    char where[DIMENSION_LABEL_SIZE]; /* its peer and source line */
+    char where[DIMENSION_LABEL_SIZE]; /* its source line */
+    char peer[24];                    /* as in "from 3" */
     double lasted;
 };
 

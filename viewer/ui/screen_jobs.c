@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 void jobs_free(struct jobs *jobs)
@@ -34,7 +35,11 @@ static struct job_row describe(const struct registry_entry *entry)
         snprintf(row.state, sizeof row.state, "running");
     else if (job->flags & WIRE_JOB_CLOSED) {
         row.elapsed = (double)job->ended;
-        snprintf(row.state, sizeof row.state, job->status ? "exit %d" : "ended", job->status);
+        snprintf(row.state, sizeof row.state,
+                 job->signal   ? "stopped"
+                 : job->status ? "exit %d"
+                               : "ended",
+                 job->status);
     }
     return row;
 }
@@ -77,7 +82,7 @@ TEXT_OF(command_text, row->entry->job.command)
 static void draw_state(struct view *view, struct pen pen, const void *item)
 {
     const struct job_row *row = item;
-    bool fine = row->entry->job.flags & WIRE_JOB_CLOSED && row->entry->job.status == 0;
+    bool fine = strcmp(row->state, "ended") == 0;
     enum role role = row->running ? ROLE_GOOD : fine ? ROLE_DIM : ROLE_BAD;
     pen_text(&pen, role, row->running ? "● " : "  ");
     widget_searchable(view, &pen, role, row->state);

@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 struct row {
     struct rank rank;
@@ -32,7 +33,7 @@ static const char *now_text(struct view *view, const void *row, char *text)
 {
     struct doing doing =
         present_doing(view, ((const struct rank *)row)->process, PRESENT_ALL_THREADS);
-    snprintf(text, DIMENSION_LABEL_SIZE, "%.250s %.250s", doing.what, doing.where);
+    snprintf(text, DIMENSION_LABEL_SIZE, "%.240s %.240s %s", doing.what, doing.where, doing.peer);
     return text;
 }
 
@@ -56,21 +57,21 @@ static void draw_excess(struct view *view, struct pen pen, const void *row)
 
 #define NUMBER(field, spelling) .offset = offsetof(struct row, field), .words = spelling
 
-enum { COLUMN_RANK, COLUMN_EXCESS = 4 };
+enum { COLUMN_RANK, COLUMN_EXCESS = 4, COLUMN_NOW = 11 };
 
 static const struct list_column columns[] = {
     {"RANK", 5, .offset = offsetof(struct row, rank.order), .ascending = true, .text = rank_text},
     {"NODE", 8, .optional = 2, .text = host_text},
-    {"CPU", 3, .optional = 5, NUMBER(cpu, words_count), .ascending = true},
+    {"CPU", 3, .optional = 4, NUMBER(cpu, words_count), .ascending = true},
     {"IN MPI", 14, 2, NUMBER(rank.mpi, words_percent), .draw = ranks_draw_mpi},
     {"WORK", 5, .optional = 1, NUMBER(rank.excess, ranks_excess), .by_size = true,
      .draw = draw_excess},
     {"WAIT", 8, .optional = 3, NUMBER(rank.wait, words_time), .estimate = true},
-    {"CAUSED", 8, .optional = 7, NUMBER(rank.caused, words_time), .estimate = true},
+    {"CAUSED", 8, .optional = 6, NUMBER(rank.caused, words_time), .estimate = true},
     {"CALLS/S", 7, .optional = 4, NUMBER(rank.calls, words_count)},
     {"SENT/S", 8, .optional = 9, NUMBER(rank.sent, words_bytes)},
     {"CPU%", 5, .optional = 8, NUMBER(load, widget_load)},
-    {"RSS", 8, .optional = 6, NUMBER(resident, words_bytes)},
+    {"RSS", 8, .optional = 5, NUMBER(resident, words_bytes)},
     {"NOW", 24, 5, .text = now_text, .draw = draw_now},
     {0},
 };
@@ -117,8 +118,11 @@ static void draw_ranks(struct view *view, struct rect rect, const struct ranks *
             ranks->rows[i], state && state->key.cpu != WIRE_CPU_UNKNOWN ? state->key.cpu : NAN,
             present_load(view, process, PRESENT_ALL_THREADS), present_resident(view, process)};
     }
+    struct list_column fitted[COUNT_OF(columns)];
+    memcpy(fitted, columns, sizeof columns);
+    fitted[COLUMN_NOW].width = CLAMP(area.width - 78, columns[COLUMN_NOW].width, 38);
     const struct row *row = list_draw(&panel, area, cursor,
-                                      &(struct list){columns, rows, ranks->count, sizeof *rows,
+                                      &(struct list){fitted, rows, ranks->count, sizeof *rows,
                                                      crowded ? COLUMN_EXCESS : COLUMN_RANK,
                                                      ranks->estimated, "No ranks here."});
     if (row)

@@ -142,7 +142,8 @@ static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES],
     }
     if (shaded && canvas->depth == DEPTH_TRUE && back == colour_of(canvas, STATE_COMPUTE))
         back = colour_blend(back, colour_of(canvas, STATE_IDLE), 0.3);
-    canvas_put(canvas, x, y, glyph_rising(eighths % 8),
+    /* A full cell is also its background, which leaves no gaps whatever the font. */
+    canvas_put(canvas, x, y, lower >= STATE_COMPUTE && eighths == 8 ? ' ' : glyph_rising(eighths),
                (struct style){colour_of(canvas, lower), back, 0});
 }
 

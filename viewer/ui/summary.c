@@ -3,6 +3,7 @@
 #include "ui/widgets.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void draw_factor(struct pen *pen, const char *label, double fraction, int meter)
 {
@@ -53,7 +54,11 @@ static void draw_finding(struct view *view, struct rect rect)
     enum role role = summary_severity(finding);
     pen_text(&mark, role, "▲");
     rect_left(&rect, 2);
-    widget_paragraph(&view->canvas, rect, role, finding->text);
+    char text[2048];
+    bool titled = finding_fatal(finding->kind);
+    snprintf(text, sizeof text, "%s%s%s", titled ? finding_title(finding->kind) : "",
+             titled ? ": " : "", finding->text);
+    widget_paragraph(&view->canvas, rect, role, text);
 }
 
 void summary_draw(struct view *view, struct rect *area, const struct ranks *ranks)

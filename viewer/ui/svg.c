@@ -124,7 +124,8 @@ static void print_glyphs(FILE *out, const struct canvas *canvas, int y)
     const struct cell *row = canvas_cell(canvas, 0, y), *end = row + canvas->width;
     for (const struct cell *cell = row, *next; cell < end; cell = next) {
         next = cell + 1;
-        if (cell->glyph == ' ')
+        if (cell->glyph == ' ' ||
+            ink_of(canvas, cell->style).front == ink_of(canvas, cell->style).back)
             continue;
         while (continues(next, end))
             next += next->glyph == ' ' ? 2 : 1;
