@@ -168,7 +168,7 @@ class Watching(ScreenCase, JobCase):
         self.terminal.type("qs")
         self.terminal.finish()
         printed = self.mpitop("demo", "--seconds", "1").stdout
-        self.assertRegex(printed, r"(?s)4 ranks.*fficiency.*MPI_Allreduce")
+        self.assertRegex(printed, r"(?s)[24] ranks.*fficiency.*MPI_Allreduce")
 
     def test_without_a_terminal_it_records(self):
         self.stop.touch()

@@ -2,12 +2,13 @@
 #include "cli/watch.h"
 #include "formats/page.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { OPTION_SECONDS = COMMAND_LONG_ONLY };
-enum { DEFAULT_RANKS = 4, MAX_RANKS = 256, SECONDS_WATCHED = 60, SECONDS_UNWATCHED = 3 };
+enum { USUAL_RANKS = 4, MAX_RANKS = 256, SECONDS_WATCHED = 60, SECONDS_UNWATCHED = 3 };
 
 static int print_report(const char *path)
 {
@@ -39,11 +40,19 @@ static int run_workload(const struct watch *watch, struct launch launch, long ra
                                                                  : status;
 }
 
+/* Ranks that share a cpu would be the top finding, in place of the imbalance. */
+static long default_ranks(void)
+{
+    cpu_set_t cpus;
+    bool few = sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) < USUAL_RANKS;
+    return few ? 2 : USUAL_RANKS;
+}
+
 static int run(int argc, char **argv)
 {
     struct launch launch = {0};
     struct watch watch = {0};
-    long ranks = DEFAULT_RANKS, seconds = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    long ranks = default_ranks(), seconds = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
     for (int key; (key = command_option(&command_demo, argc, argv)) != -1;) {
         if (key == 'n')
             ranks = command_number(&command_demo, 1, MAX_RANKS);
@@ -65,7 +74,7 @@ const struct command command_demo = {
                "Without a terminal it runs for a few seconds and prints its report.",
     .options =
         (const struct command_option[]){
-            {"ranks", 'n', "N", "run N ranks; 4 by default"},
+            {"ranks", 'n', "N", "run N ranks; by default 4, or 2 with fewer cpus"},
             {"seconds", OPTION_SECONDS, "S", "run that long; 60 by default"},
             {"output", 'o', "FILE", "record to FILE, or to the next free name if it exists"},
             {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"},

@@ -221,7 +221,7 @@ static void draw_tabs(struct view *view, struct rect line)
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct key_name key = keymap_key(keys[i].action);
         int width = glyph_columns(key.text) + glyph_columns(keys[i].label) + 3;
-        if (width > pen_room(&pen) + 1 || (i >= 2 && !view->recording))
+        if (width > pen_room(&pen) + (i == 0) || (i >= 2 && !view->recording))
             return;
         struct pen part = pen_take_end(&pen, width);
         view_hotspot(view, pen_rect(&part), keys[i].action, 0);

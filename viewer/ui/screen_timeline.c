@@ -3,6 +3,7 @@
 #include "ui/overlay.h"
 #include "ui/present.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -109,9 +110,14 @@ static void draw_cursor(struct panel *panel, const struct focus *focus)
     struct ruler ruler = lanes->activity->ruler;
     int row = spot_cursor(&view->spot)->row, x = lanes->plot.x + focus->bin * ruler.stretch;
     struct rect lane = chart_lane(lanes, row);
-    for (int y = lane.y; y < lane.y + lane.height; y++)
-        canvas_put(canvas, x, y, L'┃',
-                   (struct style){.foreground = canvas_style(canvas, ROLE_STRONG).foreground});
+    for (int y = lane.y; y < lane.y + lane.height; y++) {
+        uint32_t under = canvas_cell(canvas, x, y)->glyph;
+        if (under < 0x80 && isalnum((int)under)) /* a name stays readable */
+            canvas_tint(canvas, (struct rect){x, y, 1, 1}, ROLE_MATCH);
+        else
+            canvas_put(canvas, x, y, L'┃',
+                       (struct style){.foreground = canvas_style(canvas, ROLE_STRONG).foreground});
+    }
     canvas_put(canvas, x, panel->bottom.y, L'▲', canvas_style(canvas, ROLE_ACCENT));
     panel_select(panel, rect_row(lanes->labels, row * lanes->pitch + (lanes->height - 1) / 2));
 

@@ -41,30 +41,33 @@ const char *summary_no_finding(const struct diagnosis *diagnosis)
                                     : "No findings: nothing stands out as a cause of lost time.";
 }
 
-static void draw_finding(struct view *view, struct rect rect)
+/* Returns the rows that it took. */
+static int draw_finding(struct canvas *canvas, struct rect rect, const struct finding *finding)
 {
-    const struct diagnosis *diagnosis = view_diagnosis(view);
-    struct pen mark = pen_at(&view->canvas, rect, 0);
-    view_hotspot(view, rect, ACTION_SCREEN, screen_tab(&screen_findings));
-    if (!diagnosis || arrlen(diagnosis->findings) == 0) {
-        pen_text(&mark, ROLE_DIM, summary_no_finding(diagnosis));
-        return;
-    }
-    const struct finding *finding = &diagnosis->findings[0];
-    enum role role = summary_severity(finding);
-    pen_text(&mark, role, "▲");
-    rect_left(&rect, 2);
     char text[2048];
     bool titled = finding_fatal(finding->kind);
     snprintf(text, sizeof text, "%s%s%s", titled ? finding_title(finding->kind) : "",
              titled ? ": " : "", finding->text);
-    widget_paragraph(&view->canvas, rect, role, text);
+    struct pen mark = pen_at(canvas, rect_left(&rect, 2), 0);
+    pen_text(&mark, summary_severity(finding), "▲");
+    return widget_paragraph(canvas, rect, summary_severity(finding), text);
+}
+
+static void draw_findings(struct view *view, struct rect rect)
+{
+    const struct diagnosis *diagnosis = view_diagnosis(view);
+    size_t count = diagnosis ? arrlenu(diagnosis->findings) : 0;
+    view_hotspot(view, rect, ACTION_SCREEN, screen_tab(&screen_findings));
+    if (count == 0)
+        widget_paragraph(&view->canvas, rect, ROLE_DIM, summary_no_finding(diagnosis));
+    for (size_t i = 0; i < count && rect.height > 0; i++)
+        rect_top(&rect, draw_finding(&view->canvas, rect, &diagnosis->findings[i]));
 }
 
 void summary_draw(struct view *view, struct rect *area, const struct ranks *ranks)
 {
     /* Its height does not follow the text, or the screen would jump as findings change. */
-    struct rect rect = rect_top(area, !ranks ? 1 : area->height >= 20 && area->width < 160 ? 3 : 2);
+    struct rect rect = rect_top(area, !ranks ? 1 : area->height >= 20 ? 3 : 2);
     rect_left(&rect, 1);
     rect_right(&rect, 1);
     struct pen pen = pen_at(&view->canvas, rect_top(&rect, 1), 0);
@@ -83,5 +86,5 @@ void summary_draw(struct view *view, struct rect *area, const struct ranks *rank
         pen_right(&pen, ROLE_DIM, "/s sent");
         pen_right(&pen, ROLE_TEXT, words_bytes(sent).text);
     }
-    draw_finding(view, rect);
+    draw_findings(view, rect);
 }

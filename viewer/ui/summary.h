@@ -1,4 +1,4 @@
-/* The verdict on a job in two lines: its efficiency, and the finding that costs most. */
+/* The verdict on a job in a few lines: its efficiency, and the findings that cost most. */
 #pragma once
 
 #include "ui/ranks.h"
