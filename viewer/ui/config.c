@@ -17,13 +17,11 @@ struct parser {
     struct error mistake;
 };
 
-/* Quotes and no-break spaces count as spaces, and a # that stands alone starts a comment. */
+/* No-break spaces count as spaces, and a # that stands alone starts a comment. */
 static char *tidy(char *line)
 {
     for (char *next = line; *next; next++)
-        if (*next == '"' || *next == '\'')
-            *next = ' ';
-        else if (strncmp(next, "\u00a0", 2) == 0)
+        if (strncmp(next, "\u00a0", 2) == 0)
             next[0] = next[1] = ' ';
     for (char *mark = line; (mark = strchr(mark, '#')); mark++)
         if (mark[1] == ' ' || mark[1] == '\t' || mark[1] == '\0') {
@@ -67,8 +65,14 @@ static char *next_line(char *line, int room, void *context)
 static int take_pair(void *context, const char *section, const char *key, const char *value)
 {
     struct parser *parser = context;
-    if (!parser->take(parser->context, section, key, value, &parser->mistake))
+    size_t length = strlen(value);
+    char *bare = array_text(value);
+    bool quoted =
+        (*value == '"' || *value == '\'') && strchr(value + 1, *value) == value + length - 1;
+    bare[length - quoted] = '\0';
+    if (!parser->take(parser->context, section, key, bare + quoted, &parser->mistake))
         parser->failed_line = parser->line;
+    free(bare);
     return true;
 }
 
