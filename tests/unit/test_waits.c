@@ -322,7 +322,7 @@ TEST(two_slow_ranks_in_a_chain_share_the_blame)
 }
 
 /* The waiting in one sample of 1,000 failed polls of 100 ns, with `gap` between them. */
-static double wait_in_polls(int64_t gap)
+static double wait_in_polls(int64_t gap, int64_t messages)
 {
     struct model *model = model_new(1, 1);
     struct catalog catalog = {0};
@@ -331,6 +331,7 @@ static double wait_in_polls(int64_t gap)
 
     struct wire_cell poll = {WIRE_EMPTY_KEY, {[WIRE_COUNT] = 1000, [WIRE_TIME] = 100 * US}};
     struct wire_cell between = {WIRE_EMPTY_KEY, {[WIRE_TIME] = 1000 * gap}};
+    poll.value[WIRE_MESSAGES] = messages;
     poll.key.kind = WIRE_KIND_POINT_TO_POINT, poll.key.awaits = WIRE_AWAITS_POLL;
     poll.key.site = between.key.site = between.key.until = MODEL_WAITALL;
     struct wire_batch frame = {0};
@@ -349,10 +350,11 @@ static double wait_in_polls(int64_t gap)
     return totals.all_wait;
 }
 
-TEST(polls_are_waiting_only_without_work_between_them)
+TEST(polls_are_waiting_only_with_no_work_in_the_loop)
 {
-    assert_near(wait_in_polls(50), 150.0 * US, 0);
-    assert_near(wait_in_polls(20 * US), 0, 0);
+    assert_near(wait_in_polls(50, 0), 150.0 * US, 0);
+    assert_near(wait_in_polls(50, 9), 0, 0);
+    assert_near(wait_in_polls(20 * US, 0), 0, 0);
 }
 
 int main(void)
@@ -366,7 +368,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_waited_before_it_worked_is_not_the_culprit),
         cmocka_unit_test(a_wait_that_all_shared_excuses_nobody),
         cmocka_unit_test(two_slow_ranks_in_a_chain_share_the_blame),
-        cmocka_unit_test(polls_are_waiting_only_without_work_between_them),
+        cmocka_unit_test(polls_are_waiting_only_with_no_work_in_the_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -190,13 +190,11 @@ static void fill_sample(struct waits *waits, const struct wire_sample *sample)
     waits->sample = sample;
     arrsetlen(waits->remainders, sample->cells.count);
     for (uint32_t i = 0; i < sample->cells.count; i++) {
-        struct wire_cell *cell = &frame->cells[sample->cells.first + i];
-        cell->value[WIRE_WAIT] = cell->value[WIRE_GUESSED] = cell->value[WIRE_CAUSED] = 0;
+        const struct wire_cell *cell = &frame->cells[sample->cells.first + i];
         waits->remainders[i] =
             (struct remainder){cell->value[WIRE_TIME], cell->value[WIRE_COUNT], -1, -1,
                                awaits_others(waits->catalog, &cell->key)};
     }
-    guesser_fill_spins(&waits->guesser, frame, sample);
 
     for (uint32_t i = 0; i < sample->spans.count; i++) {
         struct wire_span *span = &frame->spans[sample->spans.first + i];
@@ -232,6 +230,7 @@ void waits_fill(struct waits *waits, const struct catalog *catalog, struct wire_
     waits->frame = frame;
     arrclear(waits->delays);
     guesser_learn(&waits->guesser, catalog, frame);
+    guesser_fill_spins(&waits->guesser, frame);
     matcher_load(waits->matcher, catalog, frame);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
         fill_sample(waits, &frame->samples[i]);

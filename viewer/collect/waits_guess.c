@@ -165,8 +165,8 @@ static void fill_spin(const struct guesser *guesser, struct wire_cell *cells, ui
     }
 }
 
-void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame,
-                        const struct wire_sample *sample)
+static void fill_spins(struct guesser *guesser, struct wire_batch *frame,
+                       const struct wire_sample *sample)
 {
     enum { MOST_POLLS = 64 }; /* bounds the searches; no spin has this many sites and peers */
     arrclear(guesser->polls);
@@ -182,4 +182,37 @@ void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame,
             fill_spin(guesser, cells, sample->cells.count, thread);
         done = thread;
     }
+}
+
+/* If all ranks poll while messages flow, nobody is late: the work lies in the polling loop. */
+static bool nobody_works(const struct wire_batch *frame)
+{
+    double work = 0, length = 0;
+    bool messages = false;
+    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
+        length = MAX(length, (double)(frame->samples[i].end - frame->samples[i].begin));
+    for (ptrdiff_t i = 0; i < arrlen(frame->cells); i++) {
+        const struct wire_cell *cell = &frame->cells[i];
+        messages |= cell->value[WIRE_MESSAGES] > 0;
+        if (!wire_in_mpi(cell->key.kind))
+            work += (double)(cell->value[WIRE_TIME] - cell->value[WIRE_WAIT]);
+    }
+    return messages && work < length / 2;
+}
+
+static void clear_waits(struct wire_batch *frame)
+{
+    for (ptrdiff_t i = 0; i < arrlen(frame->cells); i++) {
+        int64_t *value = frame->cells[i].value;
+        value[WIRE_WAIT] = value[WIRE_GUESSED] = value[WIRE_CAUSED] = 0;
+    }
+}
+
+void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame)
+{
+    clear_waits(frame);
+    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
+        fill_spins(guesser, frame, &frame->samples[i]);
+    if (nobody_works(frame))
+        clear_waits(frame);
 }

@@ -25,6 +25,5 @@ int64_t guesser_transfer(struct guesser *guesser, const struct catalog *catalog,
 /* The waiting in calls that took `time` where `transfer` would have done. */
 int64_t guess_wait(int64_t time, int64_t transfer);
 
-/* Sets the wait of the cells of a sample that are spins: the polls, and the gaps between them. */
-void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame,
-                        const struct wire_sample *sample);
+/* Clears the waits of a frame, and sets those of its spins: the polls and the gaps between them. */
+void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame);

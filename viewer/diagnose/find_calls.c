@@ -139,7 +139,7 @@ void find_polling(struct survey *survey)
     struct finding *finding = survey_add(survey, FINDING_POLLING, pollers, lost);
     struct phrase call = aim_at_call(survey, finding, STATISTIC_WAIT, WIRE_BIT(WIRE_AWAITS_POLL));
     finding->estimated = true;
-    finding->text = phrase_sentence("%s %s about %s on %s, with no work between the polls.",
+    finding->text = phrase_sentence("%s %s about %s on %s, with next to no work between the polls.",
                                     phrase_ranks(survey->catalog, pollers).text,
                                     phrase_number(arrlenu(pollers), "spins", "spin"),
                                     words_time(lost).text, call.text);
