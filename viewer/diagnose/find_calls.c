@@ -10,7 +10,7 @@ enum {
     SMALL_RATE = 5000,  /* calls a second, on the busiest rank */
 };
 
-#define NOT_POLLS (~WIRE_BIT(WIRE_AWAITS_POLL))
+#define POLLS WIRE_BIT(WIRE_AWAITS_POLL)
 
 static bool busy_with_calls(const struct survey *survey, double calls)
 {
@@ -80,7 +80,7 @@ static void tell_small_messages(struct survey *survey, const struct traffic *tra
     bool messages = traffic->messages >= traffic->calls / 8;
     uint32_t *causes = survey_leaders(survey, messages ? traffic->by_sender : traffic->by_caller);
     struct finding *finding = survey_add(survey, FINDING_SMALL_MESSAGES, causes, lost);
-    struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, NOT_POLLS);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, ~POLLS);
     double count = messages ? traffic->messages : traffic->calls;
     finding->text =
         phrase_sentence("%s %s %s %s of %s on average, which cost %s, as in %s.",
@@ -115,38 +115,46 @@ void find_small_messages(struct survey *survey)
     free(traffic.by_caller);
 }
 
-void find_polling(struct survey *survey)
+static uint32_t *read_pollers(struct survey *survey)
 {
-    double lost = survey->total.spun;
-    for (size_t row = 0; row < survey->places.rows.count; row++)
-        lost += survey_sum(&survey->places, STATISTIC_WAIT, row, WIRE_BIT(WIRE_AWAITS_POLL));
-    if (!survey_matters(survey, lost))
-        return;
-
     struct filter polls = FILTER_IS(DIMENSION_AWAITS, WIRE_AWAITS_POLL);
     struct table table;
     survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_WAIT},
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME},
                                 .filters = &polls,
                                 .filter_count = 1},
                  &table);
-    double *spins = array_zeroed(arrlenu(survey->catalog->processes), sizeof *spins);
+    double *times = array_zeroed(arrlenu(survey->catalog->processes), sizeof *times);
     for (size_t row = 0; row < table.rows.count; row++)
-        spins[table_key(&table.rows, row, 0)] = table_value(&table, STATISTIC_WAIT, row, 0);
+        times[table_key(&table.rows, row, 0)] = table_value(&table, STATISTIC_TIME, row, 0);
     table_free(&table);
+    uint32_t *pollers = survey_leaders(survey, times);
+    free(times);
+    return pollers;
+}
 
-    uint32_t *pollers = survey_leaders(survey, spins);
+void find_polling(struct survey *survey)
+{
+    double lost = survey->total.spun, waited = survey->total.spun;
+    for (size_t row = 0; row < survey->places.rows.count; row++) {
+        lost += survey_sum(&survey->places, STATISTIC_TIME, row, POLLS);
+        waited += survey_sum(&survey->places, STATISTIC_WAIT, row, POLLS);
+    }
+    if (!survey_matters(survey, lost))
+        return;
+
+    uint32_t *pollers = read_pollers(survey);
     struct finding *finding = survey_add(survey, FINDING_POLLING, pollers, lost);
-    struct phrase call = aim_at_call(survey, finding, STATISTIC_WAIT, WIRE_BIT(WIRE_AWAITS_POLL));
-    finding->estimated = true;
-    finding->text = phrase_sentence("%s %s about %s on %s, with next to no work between the polls.",
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_TIME, POLLS);
+    finding->estimated = survey->total.spun > lost / 100;
+    finding->text = phrase_sentence("%s %s a total of %s on polls that find nothing, as in %s.",
                                     phrase_ranks(survey->catalog, pollers).text,
-                                    phrase_number(arrlenu(pollers), "spins", "spin"),
+                                    phrase_number(arrlenu(pollers), "spends", "spend"),
                                     words_time(lost).text, call.text);
-    finding->remedy =
-        array_text("Do useful work between the polls, or block in MPI_Wait or "
-                   "MPI_Probe. The time comes back only if the other side is earlier.");
-    phrase_evidence(finding, "The same time also counts as waiting for the rank that is late");
+    finding->remedy = array_text("Do more work between the polls, or, if there is none to do, "
+                                 "block in MPI_Wait or MPI_Probe.");
+    if (waited > lost / 10)
+        phrase_evidence(finding, "%s of it is a spin, and also counts as waiting for a late rank",
+                        words_time(waited).text);
     arrfree(pollers);
-    free(spins);
 }

@@ -98,6 +98,8 @@ static struct phrase phrase_site(const struct catalog *catalog, uint32_t id)
     const char *slash = strrchr(site->file, '/');
     if (*site->file && site->line)
         return phrase("%s:%u", slash ? slash + 1 : site->file, site->line);
+    if (*site->function)
+        return phrase("%s (%#llx)", site->function, (long long)site->offset);
     char label[DIMENSION_LABEL_SIZE];
     return phrase("%s", dimension_label(catalog, DIMENSION_SITE, id, label));
 }
