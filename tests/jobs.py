@@ -57,9 +57,11 @@ class JobCase(Case):
         """The words for a job that runs until `self.stop` exists."""
         return [*launcher(ranks, mpi), program("pulse", mpi), self.stop, *ending]
 
-    def await_ranks(self, path, ranks=2):
+    def await_ranks(self, path, ranks=2, job=None):
         """Waits until so many ranks have come through MPI_Init, and returns the records."""
         def started():
+            if job and job.poll() is not None:
+                self.fail(f"the job ended early: {job.communicate()}")
             found = records(path)
             up = found and [process for process in found["processes"] if process["init_return"]]
             return found if up and len(up) >= ranks else None
@@ -70,7 +72,7 @@ class JobCase(Case):
         self.recordings += 1
         path = path or self.folder / f"run-{self.recordings}.mpitop"
         job = self.start(*prefix, MPITOP, "record", "-o", path, *flags, "--", *launch, **options)
-        return job, path, self.await_ranks(path, ranks)
+        return job, path, self.await_ranks(path, ranks, job)
 
     def finish(self, job, status=0):
         """Lets pulse end, and returns its stdout and stderr."""

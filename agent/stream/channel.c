@@ -4,7 +4,7 @@
 #include "wire/host.h"
 
 enum {
-    MAX_QUEUED_PARTS = 256,
+    MAX_QUEUED_PARTS = 64,
     MAX_QUEUED_BYTES = 1 << 20,
     MAX_QUEUED_TRACE_BYTES = 64 << 20,
     PATIENCE = 20, /* intervals without an answer before a reconnect */

@@ -10,7 +10,6 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <zmq.h>
@@ -91,16 +90,6 @@ static void leave_descriptor_table(void)
         closedir(listing);
 }
 
-static bool descriptors_available(int wanted)
-{
-    int spare[4 * ZEROMQ_DESCRIPTORS + 2 * WIRE_MAX_ADDRESSES], count = 0;
-    while (count < wanted && (spare[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
-        count++;
-    for (int i = 0; i < count; i++)
-        close(spare[i]);
-    return count == wanted;
-}
-
 /* Each thread starts the next, so that they all exist at once. Returns NULL if they did. */
 static void *try_threads(void *count)
 {
@@ -115,7 +104,7 @@ static bool room_for_zeromq(void)
     bool relay = guest.ranks > guest.contact.relay_above;
     int sockets = (int)MAX(guest.contact.address_count, 1);
     uintptr_t threads = ZEROMQ_THREADS + (relay ? RELAY_THREADS : 0);
-    return descriptors_available((relay ? 4 : 1) * ZEROMQ_DESCRIPTORS + 2 * sockets) &&
+    return host_has_descriptors((relay ? 4 : 1) * ZEROMQ_DESCRIPTORS + 2 * sockets) &&
            !try_threads((void *)threads);
 }
 

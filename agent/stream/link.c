@@ -26,8 +26,8 @@ void link_open(struct link *link, void *context, const struct wire_contact *cont
     *link = (struct link){.context = context, .contact = contact};
     relay_open(&link->relay, contact, group);
     link->routes = route_find(contact);
-    if (relayed && link->routes && strncmp(link->routes[0].endpoint, "tcp:", 4) == 0 &&
-        !relay_claim(&link->relay)) {
+    if (relayed && relay_possible() && link->routes &&
+        strncmp(link->routes[0].endpoint, "tcp:", 4) == 0 && !relay_claim(&link->relay)) {
         struct route relay = {.near = true};
         memcpy(relay.endpoint, link->relay.endpoint, sizeof link->relay.endpoint);
         arrins(link->routes, 0, relay);
@@ -81,7 +81,7 @@ bool link_relayed(const struct link *link)
 
 bool link_take_over(struct link *link)
 {
-    if (!relay_claim(&link->relay))
+    if (!relay_possible() || !relay_claim(&link->relay))
         return false;
     arrdel(link->routes, 0);
     link_reset(link);

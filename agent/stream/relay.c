@@ -1,18 +1,22 @@
 #include "stream/relay.h"
 
 #include "stream/sockets.h"
+#include "wire/array.h"
 #include "wire/host.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/un.h>
 #include <unistd.h>
 #include <zmq.h>
 
 #define ABSTRACT "ipc://@"
 #define MONITOR  "inproc://relay"
+
+enum { USUAL_LIMIT = 1024, OWN_DESCRIPTORS = 128 };
 
 void relay_open(struct relay *relay, const struct wire_contact *contact, uint64_t group)
 {
@@ -29,8 +33,17 @@ void relay_close(struct relay *relay)
     relay->listener = -1;
 }
 
+bool relay_possible(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           limit.rlim_cur >=
+               (rlim_t)MAX(USUAL_LIMIT, sysconf(_SC_NPROCESSORS_CONF) + OWN_DESCRIPTORS);
+}
+
 bool relay_claim(struct relay *relay)
 {
+
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "%s",
                           relay->endpoint + strlen(ABSTRACT));
@@ -52,7 +65,7 @@ static void *pass_messages(void *context)
 static void close_sockets(struct relay *relay)
 {
     void *sockets[] = {relay->ranks, relay->collector, relay->events};
-    for (size_t i = 0; i < sizeof sockets / sizeof *sockets; i++)
+    for (size_t i = 0; i < COUNT_OF(sockets); i++)
         if (sockets[i])
             zmq_close(sockets[i]);
     zmq_ctx_term(relay->context);

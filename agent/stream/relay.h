@@ -20,6 +20,9 @@ struct relay {
     int clients;
 };
 
+/* Whether the descriptor limit suits a relay: ZeroMQ aborts if it cannot accept a rank. */
+bool relay_possible(void);
+
 /* `group` is equal for the ranks that share a relay. */
 void relay_open(struct relay *relay, const struct wire_contact *contact, uint64_t group);
 void relay_close(struct relay *relay);

@@ -80,6 +80,18 @@ uint64_t host_random(void)
     return host_hash_number(host_hash_number(boot_identity(), getpid()), host_now());
 }
 
+bool host_has_descriptors(int count)
+{
+    if (count == 0)
+        return true;
+    int descriptor = open("/", O_PATH | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool enough = host_has_descriptors(count - 1);
+    close(descriptor);
+    return enough;
+}
+
 pid_t host_parent(pid_t pid)
 {
     char path[32], text[128];

@@ -1,6 +1,7 @@
 /* What both ends of the wire ask of the host that they run on. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -15,6 +16,9 @@ uint64_t host_clock_identity(void);
 uint64_t host_network_identity(void);
 
 uint64_t host_random(void);
+
+/* Whether so many more descriptors can be opened. */
+bool host_has_descriptors(int count);
 
 /* The parent of a process, or -1 if the process has ended. */
 pid_t host_parent(pid_t pid);

@@ -179,6 +179,19 @@ TEST(launches_become_steps_also_when_they_overlap_or_look_alike)
     }
 }
 
+TEST(ranks_that_their_launcher_misnamed_leave_no_step_behind)
+{
+    join(0, 1, 0, 3);
+    join(0, 1, 0, 1);
+    join(1, 1, 1, 3);
+    join(2, 1, 2, 3);
+    join(1, 1, 0, 1);
+    join(2, 1, 0, 1);
+    assert_true(intake_write(bench.intake, &(struct error){0}));
+    assert_int_equal(arrlen(bench.catalog->steps), 3);
+    assert_int_equal(catalog_ranks(bench.catalog), 3);
+}
+
 TEST(a_silent_rank_vanishes_and_comes_back_with_a_gap)
 {
     join(0, 1, 0, 2);
@@ -268,6 +281,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_BENCH(agents_that_number_things_differently_get_the_same_ids),
         ON_BENCH(launches_become_steps_also_when_they_overlap_or_look_alike),
+        ON_BENCH(ranks_that_their_launcher_misnamed_leave_no_step_behind),
         ON_BENCH(a_silent_rank_vanishes_and_comes_back_with_a_gap),
         ON_BENCH(repeated_and_skipped_messages_leave_totals_exact),
         ON_BENCH(damaged_messages_harm_neither_the_recording_nor_other_ranks),

@@ -4,6 +4,7 @@
 #include "collect/destination.h"
 #include "collect/inbox.h"
 #include "collect/intake.h"
+#include "collect/overflow.h"
 #include "collect/registry.h"
 #include "wire/array.h"
 #include "wire/host.h"
@@ -103,7 +104,8 @@ static bool record_output(struct collector *collector)
 
 static void receive(struct collector *collector)
 {
-    if (!inbox_admit(&collector->inbox))
+    inbox_admit(&collector->inbox);
+    if (overflow_happened())
         intake_trouble(collector->intake,
                        "The collector ran out of descriptors and turned ranks away: it needs one "
                        "for each rank, so raise `ulimit -Hn`.",

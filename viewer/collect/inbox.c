@@ -1,23 +1,22 @@
 #include "collect/inbox.h"
 
+#include "collect/overflow.h"
 #include "collect/reach.h"
 #include "wire/array.h"
 #include "wire/host.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define GATE    "inproc://zeromq.zap.01"
-#define MONITOR "inproc://monitor"
+#define GATE "inproc://zeromq.zap.01"
 
 enum {
-    MIN_DESCRIPTORS = 48,   /* ZeroMQ aborts if it cannot get its own */
-    RELAY_ABOVE = 1024,     /* ranks */
-    BACKLOG_PER_AGENT = 64, /* messages; the rest wait in the agents */
+    ZEROMQ_DESCRIPTORS = 12, /* ZeroMQ aborts if it cannot get its own */
+    RELAY_ABOVE = 1024,      /* ranks */
+    BACKLOG_PER_AGENT = 64,  /* messages; the rest wait in the agents */
     HANDSHAKE_MILLISECONDS = 120000,
 };
 
@@ -43,16 +42,13 @@ static bool open_sockets(struct inbox *inbox)
         return false;
     inbox->agents = zmq_socket(inbox->context, ZMQ_ROUTER);
     inbox->gate = zmq_socket(inbox->context, ZMQ_REP);
-    inbox->monitor = zmq_socket(inbox->context, ZMQ_PAIR);
     int64_t largest = WIRE_MAX_MESSAGE;
     char endpoint[128];
     snprintf(endpoint, sizeof endpoint, "ipc://%s", inbox->contact.socket);
-    return inbox->agents && inbox->gate && inbox->monitor && zmq_bind(inbox->gate, GATE) == 0 &&
+    return inbox->agents && inbox->gate && zmq_bind(inbox->gate, GATE) == 0 &&
            zmq_setsockopt(inbox->agents, ZMQ_MAXMSGSIZE, &largest, sizeof largest) == 0 &&
            set_number(inbox->agents, ZMQ_RCVHWM, BACKLOG_PER_AGENT) &&
            set_number(inbox->agents, ZMQ_HANDSHAKE_IVL, HANDSHAKE_MILLISECONDS) &&
-           zmq_socket_monitor(inbox->agents, MONITOR, ZMQ_EVENT_ACCEPT_FAILED) == 0 &&
-           zmq_connect(inbox->monitor, MONITOR) == 0 &&
            hand_over(inbox, inbox->listeners.local, endpoint);
 }
 
@@ -103,17 +99,16 @@ static bool raise_descriptor_limit(struct wire_contact *contact, struct error *e
     unsigned long above =
         chosen && *chosen ? strtoul(chosen, NULL, 10) : MIN(RELAY_ABOVE, limit.rlim_max / 2);
     contact->relay_above = (int32_t)MIN(above, INT32_MAX);
-    return limit.rlim_max >= MIN_DESCRIPTORS ||
-           error_set(error, "the collector needs %d descriptors; raise `ulimit -Hn`",
-                     MIN_DESCRIPTORS);
+    return host_has_descriptors(ZEROMQ_DESCRIPTORS) ||
+           error_set(error, "the collector has too few descriptors; raise `ulimit -Hn`");
 }
 
 bool inbox_open(struct inbox *inbox, const struct job_options *options, struct error *error)
 {
     *inbox =
         (struct inbox){.contact = {.trace = options->trace, .network = host_network_identity()},
-                       .listeners.folder = -1,
-                       .spare = open("/", O_PATH | O_CLOEXEC)};
+                       .listeners.folder = -1};
+    overflow_prepare();
     for (int i = 0; i < INBOX_FRAMES; i++)
         zmq_msg_init(&inbox->frames[i]);
     if (!raise_descriptor_limit(&inbox->contact, error) ||
@@ -137,21 +132,19 @@ void inbox_close(struct inbox *inbox)
     for (int i = 0; i < INBOX_FRAMES; i++)
         zmq_msg_close(&inbox->frames[i]);
     arrfree(inbox->answer);
-    void *sockets[] = {inbox->agents, inbox->gate, inbox->monitor};
+    void *sockets[] = {inbox->agents, inbox->gate};
     for (size_t i = 0; i < COUNT_OF(sockets); i++)
         if (sockets[i])
             zmq_close(sockets[i]);
     if (inbox->context)
         zmq_ctx_term(inbox->context);
     close(inbox->listeners.folder);
-    close(inbox->spare);
 }
 
 void inbox_poll_items(const struct inbox *inbox, zmq_pollitem_t items[INBOX_POLL_ITEMS])
 {
     items[0] = (zmq_pollitem_t){.socket = inbox->agents, .events = ZMQ_POLLIN};
     items[1] = (zmq_pollitem_t){.socket = inbox->gate, .events = ZMQ_POLLIN};
-    items[2] = (zmq_pollitem_t){.socket = inbox->monitor, .events = ZMQ_POLLIN};
 }
 
 static bool has_more(void *socket)
@@ -187,37 +180,10 @@ static bool check_next_key(struct inbox *inbox)
     return true;
 }
 
-/* ZeroMQ would try to accept them again and again, at full speed. */
-static void turn_away(struct inbox *inbox)
-{
-    close(inbox->spare);
-    for (size_t i = 0; i <= inbox->contact.address_count; i++) {
-        int listener = i ? inbox->listeners.tcp[i - 1] : inbox->listeners.local;
-        for (int client; (client = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
-            close(client);
-    }
-    inbox->spare = open("/", O_PATH | O_CLOEXEC);
-}
-
-bool inbox_admit(struct inbox *inbox)
+void inbox_admit(struct inbox *inbox)
 {
     while (check_next_key(inbox))
         continue;
-
-    bool exhausted = false;
-    struct __attribute__((packed)) {
-        uint16_t kind;
-        uint32_t cause;
-    } event;
-    for (int i = 0; i < 4096; i++) {
-        int size = zmq_recv(inbox->monitor, &event, sizeof event, ZMQ_DONTWAIT);
-        if (size < 0)
-            break;
-        exhausted |= size == sizeof event && (event.cause == EMFILE || event.cause == ENFILE);
-    }
-    if (exhausted)
-        turn_away(inbox);
-    return !exhausted;
 }
 
 bool inbox_receive(struct inbox *inbox, struct wire_reader *bytes)

@@ -16,10 +16,8 @@ struct inbox {
     struct error limited; /* why ranks on other hosts cannot report, or empty */
     struct listeners listeners;
     void *context;
-    void *agents;  /* a ROUTER */
-    void *gate;    /* is asked about each client's key */
-    void *monitor; /* tells when a connection could not be accepted */
-    int spare;     /* a descriptor, kept for turning connections away when there is no other */
+    void *agents; /* a ROUTER */
+    void *gate;   /* is asked about each client's key */
     uint8_t client_key[32];
     zmq_msg_t frames[INBOX_FRAMES]; /* of the last message */
     int frame_count;
@@ -29,11 +27,11 @@ struct inbox {
 bool inbox_open(struct inbox *inbox, const struct job_options *options, struct error *error);
 void inbox_close(struct inbox *inbox);
 
-enum { INBOX_POLL_ITEMS = 3 };
+enum { INBOX_POLL_ITEMS = 2 };
 void inbox_poll_items(const struct inbox *inbox, zmq_pollitem_t items[INBOX_POLL_ITEMS]);
 
-/* Lets waiting clients in, or refuses them. Returns false if there were too few descriptors. */
-bool inbox_admit(struct inbox *inbox);
+/* Lets waiting clients in, or refuses them. */
+void inbox_admit(struct inbox *inbox);
 
 /* The next message, valid until the one after. Never blocks. */
 bool inbox_receive(struct inbox *inbox, struct wire_reader *bytes);

@@ -142,35 +142,54 @@ static bool write_process(struct intake *intake, struct source *source,
     return true;
 }
 
+static void place_in_step(struct intake *intake, const struct source *source,
+                          const struct wire_process *known, struct wire_process *process)
+{
+    process->step = known->step;
+    if (process->rank < 0) {
+        process->rank = known->rank;
+        process->size = known->rank < 0 ? process->size : known->size;
+    } else if (process->rank != known->rank || process->size != known->size) {
+        if (known->rank >= 0)
+            names_leave_step(&intake->names, source->world, known);
+        names_join_step(&intake->names, source->world, process);
+    }
+}
+
+/* A time keeps the place that it was given first, although the offset moves on. */
+static void place_in_time(const struct source *source, const struct wire_process *known,
+                          struct wire_process *process)
+{
+    int64_t *times[] = {&process->init_entry, &process->init_return, &process->finalize_entry,
+                        &process->end};
+    int64_t placed[] = {known->init_entry, known->init_return, known->finalize_entry, known->end};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        *times[i] = placed[i] ? placed[i] : retime_time(&source->retime, *times[i]);
+}
+
+/* In a container the pid is another, so it counts only if it is seen alive first. */
+static bool in_sight(const struct intake *intake, const struct source *source,
+                     const struct wire_process *process)
+{
+    const char *host = writer_catalog(intake->writer)->job.host;
+    return intake->clocks[source->clock].value.exact && host && strcmp(process->host, host) == 0 &&
+           host_parent(process->pid) >= 0;
+}
+
 static bool take_process(struct intake *intake, struct source *source, struct wire_process process)
 {
     if (process.rank < -1 || process.size > CATALOG_MAX_ID ||
         (process.rank >= 0 && process.rank >= process.size) ||
         process.ending >= WIRE_ENDING_VANISHED)
         return false;
+    if (source->process < 0 && in_sight(intake, source, &process))
+        source->pid = process.pid;
     struct wire_process known = process_of(intake, source);
     process.id = known.id;
-    process.step = known.step;
     process.lost = known.lost;
     process.clock_error = known.clock_error;
-    if (known.rank >= 0) {
-        process.rank = known.rank;
-        process.size = known.size;
-    } else if (process.rank >= 0) {
-        process.step = names_step(&intake->names, source->world, process.rank, process.size);
-    }
-
-    /* A time keeps the place that it was given first, although the offset moves on. */
-    int64_t *times[] = {&process.init_entry, &process.init_return, &process.finalize_entry,
-                        &process.end};
-    int64_t placed[] = {known.init_entry, known.init_return, known.finalize_entry, known.end};
-    for (size_t i = 0; i < COUNT_OF(times); i++)
-        *times[i] = placed[i] ? placed[i] : retime_time(&source->retime, *times[i]);
-    const char *host = writer_catalog(intake->writer)->job.host;
-    /* In a container the pid is another, so it counts only if it is seen alive first. */
-    if (source->process < 0 && intake->clocks[source->clock].value.exact && host &&
-        strcmp(process.host, host) == 0 && host_parent(process.pid) >= 0)
-        source->pid = process.pid;
+    place_in_step(intake, source, &known, &process);
+    place_in_time(source, &known, &process);
     return write_process(intake, source, &process);
 }
 

@@ -14,9 +14,16 @@ struct name_key {
     uint32_t value;
 };
 
+struct name_step {
+    uint64_t key;
+    uint32_t members;
+};
+
 void names_free(struct names *names)
 {
     hmfree(names->known);
+    arrfree(names->steps);
+    arrfree(names->empty_steps);
 }
 
 void names_map_free(struct names_map *map)
@@ -128,23 +135,47 @@ bool names_translate(const struct names_map *map, struct wire_batch *batch)
     return defined;
 }
 
+static uint64_t claim_of(uint64_t world, const struct wire_process *process)
+{
+    uint64_t launch = host_hash_number(host_hash_number(CLAIM, world), process->size);
+    return host_hash_number(launch, process->rank);
+}
+
 /*
  * Launches may look alike, as under an unknown launcher, or when the wrong one starts many worlds
  * of one rank. The nth process to claim a rank then belongs to the nth such world.
  */
-uint32_t names_step(struct names *names, uint64_t world, int32_t rank, int32_t size)
+void names_join_step(struct names *names, uint64_t world, struct wire_process *process)
 {
-    uint64_t launch = host_hash_number(world, size);
-    uint64_t claim = host_hash_number(host_hash_number(CLAIM, launch), rank);
+    uint64_t claim = claim_of(world, process);
     uint32_t earlier = hmget(names->known, claim);
     hmput(names->known, claim, earlier + 1);
 
-    uint64_t key = host_hash_number(host_hash_number(STEP, launch), earlier);
+    uint64_t launch = host_hash_number(host_hash_number(STEP, world), process->size);
+    uint64_t key = host_hash_number(launch, earlier);
     if (hmgeti(names->known, key) < 0) {
-        hmput(names->known, key, names->steps);
-        names->steps++;
+        if (arrlenu(names->empty_steps) == 0) {
+            arrput(names->empty_steps, (uint32_t)arrlenu(names->steps));
+            arrput(names->steps, (struct name_step){0});
+        }
+        uint32_t step = arrpop(names->empty_steps);
+        names->steps[step].key = key;
+        hmput(names->known, key, step);
     }
-    return hmget(names->known, key);
+    process->step = hmget(names->known, key);
+    names->steps[process->step].members++;
+}
+
+void names_leave_step(struct names *names, uint64_t world, const struct wire_process *process)
+{
+    uint64_t claim = claim_of(world, process);
+    uint32_t claims = hmget(names->known, claim);
+    hmput(names->known, claim, claims - 1);
+    struct name_step *step = &names->steps[process->step];
+    if (--step->members == 0) {
+        (void)hmdel(names->known, step->key);
+        arrput(names->empty_steps, process->step);
+    }
 }
 
 void names_note(struct names *names, struct wire_note note)

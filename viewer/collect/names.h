@@ -11,7 +11,8 @@ struct names {
     struct sites *sites;
     struct name_key *known;
     uint32_t counts[WIRE_RECORD_KINDS]; /* of ids given out */
-    uint32_t steps;
+    struct name_step *steps;
+    uint32_t *empty_steps;
 };
 
 /* One agent's ids: for each kind of record, a stb_ds array of the run's. All zero at first. */
@@ -29,8 +30,11 @@ bool names_define(struct names *names, struct names_map *map, uint32_t step,
 /* Replaces an agent's ids in a batch. Fails on a type that it has not defined. */
 bool names_translate(const struct names_map *map, struct wire_batch *batch);
 
-/* The step of a process that has just learnt its rank. */
-uint32_t names_step(struct names *names, uint64_t world, int32_t rank, int32_t size);
+/* Sets the step of a process that has a rank. */
+void names_join_step(struct names *names, uint64_t world, struct wire_process *process);
+
+/* Undoes that: until MPI has started, a rank is only the launcher's word, which may be wrong. */
+void names_leave_step(struct names *names, uint64_t world, const struct wire_process *process);
 
 /* Writes a note. One that concerns no single process is written only once. */
 void names_note(struct names *names, struct wire_note note);
