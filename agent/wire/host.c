@@ -31,23 +31,24 @@ size_t host_read(const char *path, char *text, size_t capacity)
     return (size_t)size;
 }
 
-static uint64_t hash_byte(uint64_t hash, uint8_t byte)
+/* Spreads each bit over all others, so that small seeds and small numbers cannot cancel out. */
+static uint64_t scrambled(uint64_t bits)
 {
-    return (hash ^ byte) * UINT64_C(0x100000001b3);
+    for (int round = 0; round < 3; round++)
+        bits = ((bits ^ bits >> 32) + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    return bits ^ bits >> 32;
 }
 
 uint64_t host_hash(uint64_t hash, const char *text)
 {
-    for (; *text; text++)
-        hash = hash_byte(hash, (uint8_t)*text);
-    return hash_byte(hash, UINT8_MAX);
+    for (hash = scrambled(hash); *text; text++)
+        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
+    return scrambled(hash);
 }
 
 uint64_t host_hash_number(uint64_t hash, uint64_t number)
 {
-    for (int shift = 0; shift < 64; shift += 8)
-        hash = hash_byte(hash + 1, (uint8_t)(number >> shift));
-    return hash;
+    return scrambled(scrambled(hash) ^ number);
 }
 
 static uint64_t boot_identity(void)

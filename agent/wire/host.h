@@ -26,6 +26,6 @@ pid_t host_parent(pid_t pid);
 /* Reads the start of a small file and ends it with a NUL. Returns its size, 0 on failure. */
 size_t host_read(const char *path, char *text, size_t capacity);
 
-/* FNV-1a, for identities that are made of several parts. Start with any number. */
+/* For identities that are made of several parts. Start with any number. */
 uint64_t host_hash(uint64_t hash, const char *text);
 uint64_t host_hash_number(uint64_t hash, uint64_t number);

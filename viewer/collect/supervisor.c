@@ -305,6 +305,9 @@ static void check_job(struct supervisor *supervisor)
     supervisor->job = 0;
     bool killed = ending.si_code != CLD_EXITED;
     supervisor->result->status = ending.si_status + (killed ? STATUS_SIGNALLED : 0);
+    /* Hydra may exit with 0 after SIGTERM, and a job that we ended is no success. */
+    if (supervisor->result->stopped && supervisor->result->status == 0)
+        supervisor->result->status = STATUS_SIGNALLED + SIGTERM;
     order(supervisor, (struct collector_order){.kind = COLLECTOR_JOB_ENDED,
                                                .status = supervisor->result->status,
                                                .signal = killed ? ending.si_status : last_signal});
