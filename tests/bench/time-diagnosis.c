@@ -132,9 +132,10 @@ static void time_waits(const char *name, int32_t ranks, int64_t work, enum model
     struct waits *waits = waits_new();
     struct wire_batch frame = {0};
     double spent = 0, samples = 0;
-    while (model_frame(model, detail, &frame)) {
+    for (bool more = true; more;) {
+        more = model_frame(model, detail, &frame);
         double start = milliseconds();
-        waits_fill(waits, &catalog, &frame);
+        (detail == MODEL_TRACE ? waits_fill_late : waits_fill)(waits, &catalog, &frame);
         spent += milliseconds() - start;
         samples += (double)arrlen(frame.samples);
     }

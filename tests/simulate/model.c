@@ -28,7 +28,7 @@ struct event {
 
 struct model_rank {
     int64_t clock, waited;
-    int64_t finalize_entry;
+    int64_t finalize_entry, sent_until;
     uint32_t last_site;
     struct event *events;
     struct wire_leg *legs;
@@ -45,7 +45,7 @@ struct model {
     struct model_rank *ranks;
     struct channel *sequences;
     uint32_t collectives, exchanges;
-    int64_t sent_until;
+    int64_t frames;
 };
 
 /* Adds a call that lasts until `end`, and that had all it needed from others at `ready`. */
@@ -97,7 +97,7 @@ struct model *model_new(int32_t ranks, int32_t ranks_per_node)
 {
     struct model *model = array_zeroed(1, sizeof *model);
     *model = (struct model){ranks, ranks_per_node,
-                            array_zeroed((size_t)ranks, sizeof *model->ranks), .sent_until = START};
+                            array_zeroed((size_t)ranks, sizeof *model->ranks), .frames = 0};
     for (int32_t i = 0; i < ranks; i++) {
         model->ranks[i].clock = START;
         call(&model->ranks[i], call_key(MODEL_INIT, WIRE_KIND_LIFECYCLE, 0, WIRE_PEER_NONE, 0), 0,
@@ -322,22 +322,25 @@ static void add_event(struct wire_batch *frame, struct wire_sample *sample,
 bool model_frame(struct model *model, enum model_detail detail, struct wire_batch *frame)
 {
     wire_batch_clear(frame);
-    int64_t begin = model->sent_until;
-    model->sent_until = (begin / MODEL_INTERVAL + 1) * MODEL_INTERVAL;
+    model->frames++;
     for (int32_t i = 0; i < model->size; i++) {
         struct model_rank *rank = &model->ranks[i];
+        int64_t begin = MAX(rank->sent_until, START);
         if (rank->clock <= begin)
             continue;
+        rank->sent_until =
+            model->frames * MODEL_INTERVAL +
+            (detail == MODEL_SKEWED_TRACE ? (i + model->frames) % 5 * MODEL_INTERVAL / 6 : 0);
         struct wire_sample sample = {(uint32_t)i,
-                                     detail == MODEL_TRACE ? WIRE_SAMPLE_TRACED : 0,
+                                     detail != MODEL_LONG_CALLS ? WIRE_SAMPLE_TRACED : 0,
                                      begin,
-                                     MIN(model->sent_until, rank->clock),
+                                     MIN(rank->sent_until, rank->clock),
                                      .resident = 100 << 20,
                                      .cells.first = (uint32_t)arrlenu(frame->cells),
                                      .spans.first = (uint32_t)arrlenu(frame->spans),
                                      .states.first = (uint32_t)arrlenu(frame->states)};
         for (; rank->next < arrlenu(rank->events); rank->next++) {
-            add_event(frame, &sample, rank, &rank->events[rank->next], detail == MODEL_TRACE);
+            add_event(frame, &sample, rank, &rank->events[rank->next], detail != MODEL_LONG_CALLS);
             if (rank->events[rank->next].end > sample.end)
                 break;
         }

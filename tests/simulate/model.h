@@ -34,7 +34,8 @@ enum { MODEL_LARGE = 1 << 16 };
 
 enum model_detail {
     MODEL_TRACE,
-    MODEL_LONG_CALLS, /* spans for what lasts a millisecond */
+    MODEL_LONG_CALLS,   /* spans for what lasts a millisecond */
+    MODEL_SKEWED_TRACE, /* the samples of a frame end at different times */
 };
 
 struct model;

@@ -210,6 +210,21 @@ TEST(a_flood_of_small_messages_is_not_a_late_sender)
     expect_first(model, plain, "small_messages 1", 0.14, "Rank 1 sends 200k messages of 8 B");
 }
 
+TEST(time_in_transfers_is_told_only_when_it_is_a_large_part)
+{
+    struct model *heavy = model_new(2, 2), *light = model_new(2, 2);
+    for (int step = 0; step < 100; step++) {
+        for (int32_t rank = 0; rank < 2; rank++) {
+            model_work(heavy, rank, 5 * MS, WIRE_NONE);
+            model_work(light, rank, 50 * MS, WIRE_NONE);
+        }
+        model_message(heavy, 0, 1, 80000000);
+        model_message(light, 0, 1, 80000000);
+    }
+    expect_first(heavy, plain, "costly_calls 0-1", 2, "above all in MPI_");
+    findings_free(expect(light, plain, ""));
+}
+
 static void pin_two_together(struct wire_record *record)
 {
     if (record->kind == WIRE_THREAD && record->thread.process >= 6)
@@ -343,6 +358,7 @@ int main(void)
         cmocka_unit_test(late_roots_and_receivers_are_named),
         cmocka_unit_test(ranks_that_take_turns_are_serialized),
         cmocka_unit_test(a_flood_of_small_messages_is_not_a_late_sender),
+        cmocka_unit_test(time_in_transfers_is_told_only_when_it_is_a_large_part),
         cmocka_unit_test(crowding_needs_both_the_placement_and_the_scheduler_to_show_it),
         cmocka_unit_test(memory_must_keep_growing),
         cmocka_unit_test(a_launch_that_went_wrong_is_explained),

@@ -89,10 +89,11 @@ static struct totals analyse_garbled(struct model *model, enum model_detail deta
     struct totals totals = {0};
     struct waits *waits = waits_new();
     struct wire_batch frame = {0};
-    while (model_frame(model, detail, &frame)) {
+    for (bool more = true; more;) {
+        more = model_frame(model, detail, &frame);
         if (random)
             garble(&frame, random);
-        waits_fill(waits, &catalog, &frame);
+        (detail == MODEL_SKEWED_TRACE ? waits_fill_late : waits_fill)(waits, &catalog, &frame);
         for (ptrdiff_t i = 0; i < arrlen(frame.samples); i++)
             add_sample(&totals, &frame, &frame.samples[i]);
     }
@@ -242,11 +243,14 @@ static struct model *random_model(uint64_t seed)
 TEST(traces_of_random_jobs_are_exact)
 {
     for (uint64_t seed = 1; seed <= 100; seed++) {
-        struct totals totals = analyse(random_model(seed), MODEL_TRACE);
+        struct totals totals =
+            analyse(random_model(seed), seed % 2 ? MODEL_TRACE : MODEL_SKEWED_TRACE);
         for (int32_t rank = 0; rank < RANKS; rank++)
             assert_near(totals.wait[rank], totals.truth[rank], 0);
         assert_near(totals.all_guessed, 0, 0);
-        assert_near(totals.all_caused, totals.all_wait, US);
+
+        /* Blame is lost where the culprit has sent its last sample a frame earlier. */
+        assert_near(totals.all_caused, totals.all_wait, seed % 2 ? US : totals.all_wait / 20);
     }
 }
 
@@ -264,7 +268,7 @@ TEST(estimates_for_random_jobs_are_close)
 TEST(garbled_frames_keep_their_bounds)
 {
     for (uint64_t seed = 1, random = 1; seed <= 100; seed++) {
-        struct totals totals = analyse_garbled(random_model(seed), seed % 2, &random);
+        struct totals totals = analyse_garbled(random_model(seed), seed % 3, &random);
         assert_true(totals.all_caused > 0 && totals.all_caused <= totals.all_wait + US);
     }
 }

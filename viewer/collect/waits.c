@@ -16,10 +16,13 @@ struct remainder {
 };
 
 struct waits {
-    struct matcher *matcher;
+    struct ledger *ledger;
     struct guesser guesser;
     struct blamer *blamer;
+    struct wire_batch held; /* by waits_fill_late() */
 
+    /* For the frame at hand. */
+    struct matcher matcher;
     const struct catalog *catalog;
     struct wire_batch *frame;
     const struct wire_sample *sample;
@@ -30,7 +33,7 @@ struct waits {
 struct waits *waits_new(void)
 {
     struct waits *waits = array_zeroed(1, sizeof *waits);
-    waits->matcher = matcher_new();
+    waits->ledger = ledger_new();
     waits->blamer = blamer_new();
     return waits;
 }
@@ -39,7 +42,8 @@ void waits_free(struct waits *waits)
 {
     if (!waits)
         return;
-    matcher_free(waits->matcher);
+    ledger_free(waits->ledger);
+    wire_batch_free(&waits->held);
     guesser_free(&waits->guesser);
     blamer_free(waits->blamer);
     arrfree(waits->remainders);
@@ -108,7 +112,7 @@ static int32_t culprit_of(const struct waits *waits, const struct wire_key *key)
 static void fill_span(struct waits *waits, struct wire_span *span)
 {
     struct wire_cell *cell = &waits->frame->cells[span->cell];
-    struct match match = matcher_match(waits->matcher, waits->sample->process, span);
+    struct match match = matcher_match(&waits->matcher, waits->sample->process, span);
     int64_t least = match.from - span->begin, most = match.to - span->begin;
     span->wait = least;
     if (most > least && (estimable(&cell->key) || most < span->duration)) {
@@ -218,21 +222,36 @@ static void fill_sample(struct waits *waits, const struct wire_sample *sample)
     }
 }
 
+static void fill_frame(struct waits *waits, const struct catalog *catalog, struct wire_batch *frame)
+{
+    waits->catalog = catalog;
+    waits->frame = frame;
+    waits->matcher = matcher_open(waits->ledger, catalog, frame);
+    arrclear(waits->delays);
+    guesser_learn(&waits->guesser, catalog, frame);
+    guesser_fill_spins(&waits->guesser, frame);
+    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
+        fill_sample(waits, &frame->samples[i]);
+    matcher_close(&waits->matcher);
+    blamer_fill(waits->blamer, catalog, frame, waits->delays);
+}
+
 void waits_fill(struct waits *waits, const struct catalog *catalog, struct wire_batch *frame)
 {
     if (!arrlen(frame->samples))
         return;
-    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
-        if (frame->samples[i].process >= arrlenu(catalog->processes))
-            return;
+    ledger_enter(waits->ledger, catalog, frame, 0);
+    fill_frame(waits, catalog, frame);
+}
 
-    waits->catalog = catalog;
-    waits->frame = frame;
-    arrclear(waits->delays);
-    guesser_learn(&waits->guesser, catalog, frame);
-    guesser_fill_spins(&waits->guesser, frame);
-    matcher_load(waits->matcher, catalog, frame);
-    for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
-        fill_sample(waits, &frame->samples[i]);
-    blamer_fill(waits->blamer, catalog, frame, waits->delays);
+void waits_fill_late(struct waits *waits, const struct catalog *catalog, struct wire_batch *frame)
+{
+    if (!arrlen(frame->samples) && !arrlen(waits->held.samples))
+        return;
+    ledger_enter(waits->ledger, catalog, frame, 1);
+    struct wire_batch earlier = waits->held;
+    waits->held = *frame;
+    *frame = earlier;
+    if (arrlen(frame->samples))
+        fill_frame(waits, catalog, frame);
 }

@@ -20,7 +20,14 @@ void waits_free(struct waits *waits);
  * Fills WIRE_WAIT, WIRE_GUESSED and WIRE_CAUSED in the cells of a frame, and `wait` in its spans.
  * Cells may be added, so pointers into the frame and indices of its cells do not last.
  *
- * Give each frame once, with the recording's times and ids and a derived catalog. The samples of a
- * process are in time order. Calls match best when the frame ends at the same time for all.
+ * Give each frame once, with the recording's times and ids and a derived catalog that has its
+ * processes. The samples of a process are in time order. Calls match best when the frame ends at
+ * the same time for all.
  */
 void waits_fill(struct waits *waits, const struct catalog *catalog, struct wire_batch *frame);
+
+/*
+ * For traces, which match exactly also where the frames of processes end at different times: keeps
+ * the frame, and replaces it with the one before, filled. An empty frame fetches the last one.
+ */
+void waits_fill_late(struct waits *waits, const struct catalog *catalog, struct wire_batch *frame);

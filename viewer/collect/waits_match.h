@@ -1,12 +1,7 @@
-/*
- * Finds the other ends of a call, and so when it could have stopped waiting.
- *
- * A span lies within its sample, so only ends that began in the same frame can lengthen its wait.
- * The frame before is kept too, for processes whose samples arrive out of step.
- */
+/* Tells from the other ends of a call when it could have stopped waiting. */
 #pragma once
 
-#include "store/catalog.h"
+#include "collect/waits_ledger.h"
 
 /* The span waited at least until `from`, and at most until `to`: they are equal if it matched. */
 struct match {
@@ -15,14 +10,17 @@ struct match {
     uint8_t awaits;  /* enum wire_awaits: in what way */
 };
 
-struct matcher;
+/* Borrows all three. */
+struct matcher {
+    const struct ledger *ledger;
+    const struct catalog *catalog;
+    const struct wire_batch *frame; /* the ledger's current one */
+    struct last_entry *finalize;    /* by step */
+};
 
-struct matcher *matcher_new(void);
-void matcher_free(struct matcher *matcher);
-
-/* Takes in a frame. It and the catalog must stay as they are while its spans are matched. */
-void matcher_load(struct matcher *matcher, const struct catalog *catalog,
-                  const struct wire_batch *frame);
+struct matcher matcher_open(const struct ledger *ledger, const struct catalog *catalog,
+                            const struct wire_batch *frame);
+void matcher_close(struct matcher *matcher);
 
 /* For a span of a call that awaits other ranks, or of MPI_Finalize. */
 struct match matcher_match(const struct matcher *matcher, uint32_t process,

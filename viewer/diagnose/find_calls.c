@@ -1,4 +1,5 @@
-/* Time that goes into making very many calls: for small messages, or to poll. */
+/* Time that goes into the calls themselves: for small messages, to poll, or for any other reason.
+ */
 #include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
@@ -9,6 +10,8 @@ enum {
     SMALL_BYTES = 1024, /* the largest class of small messages starts here */
     SMALL_RATE = 5000,  /* calls a second, on the busiest rank */
 };
+
+#define COSTLY_PER_RANK (250.0 * WIRE_MILLISECOND)
 
 #define POLLS WIRE_BIT(WIRE_AWAITS_POLL)
 
@@ -33,9 +36,9 @@ static struct phrase aim_at_call(const struct survey *survey, struct finding *fi
         phrase_call(survey->catalog, (uint32_t)table_key(&places->rows, row, SURVEY_TYPE),
                     finding->target.site);
     double calls = survey_sum(places, STATISTIC_COUNT, row, awaits);
-    phrase_evidence(finding, "%s: %s calls of %s on average", call.text,
-                    words_integer((int64_t)calls).text,
-                    words_time(survey_sum(places, STATISTIC_TIME, row, awaits) / calls).text);
+    phrase_evidence(
+        finding, "%s: %s calls of %s on average", call.text, words_integer((int64_t)calls).text,
+        words_time(survey_sum(places, STATISTIC_TIME, row, awaits) / MAX(calls, 1)).text);
     return call;
 }
 
@@ -157,4 +160,54 @@ void find_polling(struct survey *survey)
         phrase_evidence(finding, "%s of it is a spin, and also counts as waiting for a late rank",
                         words_time(waited).text);
     arrfree(pollers);
+}
+
+static const char *const kind_remedies[WIRE_KINDS] = {
+    [WIRE_KIND_POINT_TO_POINT] = "Send less, overlap the transfers with work, or place ranks that "
+                                 "exchange much on one node.",
+    [WIRE_KIND_COLLECTIVE] =
+        "Call it less often or with less data, or overlap it with work by its nonblocking form.",
+    [WIRE_KIND_ONE_SIDED] = "One-sided calls may wait until the target enters MPI: let it do so "
+                            "more often, or turn on the library's asynchronous progress.",
+    [WIRE_KIND_IO] = "Write less or less often, use collective I/O with large pieces, and check "
+                     "the file's striping.",
+    [WIRE_KIND_MANAGEMENT] = "Make communicators, datatypes and windows once, outside the loop.",
+};
+
+/* Much of the time is in MPI, and no other finding says why. */
+void find_costly_calls(struct survey *survey)
+{
+    double lost = 0, most = 0;
+    enum wire_kind top = WIRE_KIND_POINT_TO_POINT;
+    for (enum wire_kind kind = top; kind < WIRE_KIND_LIFECYCLE; kind++) {
+        lost += survey->by_kind[kind];
+        if (survey->by_kind[kind] > most)
+            most = survey->by_kind[top = kind];
+    }
+    double explained = 0;
+    for (ptrdiff_t i = 0; i < arrlen(survey->findings); i++) {
+        if (survey->findings[i].kind == FINDING_OVERSUBSCRIBED)
+            return;
+        if (survey->findings[i].kind >= FINDING_SLOW_NODE)
+            explained += survey->findings[i].seconds * WIRE_SECOND;
+    }
+    lost -= explained;
+    if (lost < survey->total.covered / 3 || lost <= COSTLY_PER_RANK * survey->ranks)
+        return;
+
+    size_t count = arrlenu(survey->catalog->processes);
+    double *times = array_zeroed(count, sizeof *times);
+    for (size_t id = 0; id < count; id++)
+        times[id] = survey->processes[id].covered - survey->processes[id].outside -
+                    (explained > 0 ? survey->processes[id].waited : 0);
+    uint32_t *callers = survey_leaders(survey, times);
+    struct finding *finding = survey_add(survey, FINDING_COSTLY_CALLS, callers, lost);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_TIME, ~0U);
+    finding->text = phrase_sentence(
+        "%s %s a total of %s in MPI that no late rank accounts for, above all in %s.",
+        phrase_ranks(survey->catalog, callers).text,
+        phrase_number(arrlenu(callers), "spends", "spend"), words_time(lost).text, call.text);
+    finding->remedy = array_text(kind_remedies[top]);
+    arrfree(callers);
+    free(times);
 }

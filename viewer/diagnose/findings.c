@@ -28,12 +28,13 @@ static const struct {
     [FINDING_SERIALIZATION] = {"serialization", "Serialization", COSTLY},
     [FINDING_SMALL_MESSAGES] = {"small_messages", "Small messages", COSTLY},
     [FINDING_POLLING] = {"polling", "Polling", COSTLY},
+    [FINDING_COSTLY_CALLS] = {"costly_calls", "Costly calls", COSTLY},
     [FINDING_MEMORY_GROWTH] = {"memory_growth", "Growing memory", COSTLY},
 };
 
 static void (*const detectors[])(struct survey *survey) = {
-    find_ending,  find_wrong_launcher, find_missing_ranks, find_crowding,
-    find_waiting, find_small_messages, find_polling,       find_memory_growth,
+    find_ending,         find_wrong_launcher, find_missing_ranks, find_crowding,      find_waiting,
+    find_small_messages, find_polling,        find_costly_calls,  find_memory_growth,
 };
 
 const char *finding_name(enum finding_kind kind)

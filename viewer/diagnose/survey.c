@@ -4,6 +4,7 @@
 #include "wire/array.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A loss is reported from this share of all ranks' time, and this time for each. */
 #define LEAST_SHARE    0.08
@@ -66,6 +67,9 @@ static void read_totals(struct survey *survey)
         for (size_t column = 0; column < table.columns.count; column++) {
             add_totals(&survey->processes[table_key(&table.rows, row, 0)], &table, row, column);
             add_totals(&survey->total, &table, row, column);
+            if (table_key(&table.rows, row, 1) == WIRE_ROLE_MAIN)
+                survey->by_kind[table_key(&table.columns, column, 0)] +=
+                    table_value(&table, STATISTIC_TIME, row, column);
         }
     }
     table_free(&table);
@@ -143,7 +147,10 @@ ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsi
     *sum = 0;
     for (size_t row = 0; row < survey->places.rows.count; row++) {
         double value = survey_sum(&survey->places, statistic, row, awaits);
-        if (value > *sum && table_key(&survey->places.rows, row, SURVEY_TYPE) >= WIRE_FIRST_ID) {
+        int64_t type = table_key(&survey->places.rows, row, SURVEY_TYPE);
+        bool starts =
+            strncmp(catalog_type_name(survey->catalog, (uint32_t)type), "MPI_Init", 8) == 0;
+        if (value > *sum && type >= WIRE_FIRST_ID && !starts) {
             *sum = value;
             top = (ptrdiff_t)row;
         }

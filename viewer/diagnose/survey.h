@@ -25,7 +25,8 @@ struct survey {
 
     struct survey_process *processes; /* by id */
     struct survey_process total;
-    double ranks; /* that have time in the range */
+    double by_kind[WIRE_KINDS]; /* the main threads' time */
+    double ranks;               /* that have time in the range */
     struct efficiency efficiency;
 
     /* Only if much time is spent in MPI: time, count, wait and caused, by place and awaits. */
@@ -81,4 +82,5 @@ void find_crowding(struct survey *survey);
 void find_waiting(struct survey *survey);
 void find_small_messages(struct survey *survey);
 void find_polling(struct survey *survey);
+void find_costly_calls(struct survey *survey); /* after those that may explain the time */
 void find_memory_growth(struct survey *survey);
