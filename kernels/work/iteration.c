@@ -7,7 +7,7 @@
 #include "mpitop.h"
 #include "reduce/team.h"
 
-enum { BATCHES_PER_RANK = 16, SAMPLE_LENGTH = 512, NORM_PIECE = 2048 };
+enum { BATCHES_PER_RANK = 16, SLICE_PER_THREAD = 1 << 17, SAMPLE_LENGTH = 512, NORM_PIECE = 2048 };
 
 /* The inputs and results of a few elements: x, y and out, one after the other. */
 struct sample {
@@ -28,10 +28,18 @@ void iteration_finish(struct iteration *iteration)
         counter_free(&iteration->batches);
 }
 
+/* A rank that others' draws wait for works in slices, and serves them in between. */
 static void compute_part(struct iteration *iteration, struct range elements)
 {
-    struct powerdiff part = powerdiff_part(&iteration->job, elements);
-    iteration->overflows += powerdiff_run(&part, iteration->plan);
+    size_t slice = range_length(elements), tile = iteration->plan.tile;
+    if (iteration->batches.must_serve)
+        slice = range_tile_count(SLICE_PER_THREAD, tile) * tile * iteration->plan.threads;
+    for (size_t at = elements.begin; at < elements.end; at += slice) {
+        struct range some = {at, size_min(at + slice, elements.end)};
+        struct powerdiff part = powerdiff_part(&iteration->job, some);
+        iteration->overflows += powerdiff_run(&part, iteration->plan);
+        counter_serve(&iteration->batches);
+    }
     iteration->parts[iteration->part_count++] = elements;
 }
 

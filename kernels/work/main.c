@@ -64,7 +64,7 @@ static enum status serve(const struct request *request, struct failure *failure)
 {
     if (request->version)
         command_say("mpitop-work %s\n", MPITOP_VERSION);
-    else if (!request->help)
+    else if (request->command && !request->help)
         return request->command->run(failure) ? SUCCESS : FAILURE;
     else if (team_rank(MPI_COMM_WORLD) == 0)
         request->command ? command_print_help(request->command) : print_overview();

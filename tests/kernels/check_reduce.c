@@ -161,6 +161,7 @@ static void check_counter(void)
 {
     enum { NUMBERS = 100 };
     struct counter counter = counter_create(WORLD);
+    CHECK(!counter.shared == !!getenv("MPIR_CVAR_NOLOCAL"), "the wrong kind of window");
     for (int round = 0; round < 3; round++) {
         int drawn[NUMBERS] = {0};
         for (uint64_t number; (number = counter_draw(&counter)) < NUMBERS;)

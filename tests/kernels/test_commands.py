@@ -68,6 +68,12 @@ class PowerDifference(WorkCase):
                      "--seconds", 1000)
         self.refused(2, 1, "No space left", "powerdiff", "--n", 10, "--out", "/dev/full")
 
+    def test_dynamic_tiles_across_nodes(self):
+        size = ["powerdiff", "--n", 9000001, "--tile", 1000]
+        outputs = [self.work(1, *size), self.work(2, *size, "--schedule", "dynamic",
+                                                  env={"MPIR_CVAR_NOLOCAL": "1"})]
+        self.assertEqual(*(re.search(r"^l2 norm.*", done.stdout, re.M)[0] for done in outputs))
+
     def test_a_timed_uneven_run_has_the_results_of_a_plain_one(self):
         size = ["powerdiff", "--n", 300001, "--tile", 1000]
         plain = self.work(1, *size, "--out", "plain.txt").stdout

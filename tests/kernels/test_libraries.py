@@ -52,6 +52,9 @@ class Reductions(Case):
         for ranks in 1, 2, 5:
             self.run_command(*launcher(ranks), REDUCE)
 
+    def test_with_each_rank_taken_for_a_node(self):
+        self.run_command(*launcher(3), REDUCE, env={"MPIR_CVAR_NOLOCAL": "1"})
+
 
 class Multigrid(Case):
     def test_operators_and_layouts(self):

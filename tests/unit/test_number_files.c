@@ -53,8 +53,7 @@ static void reads_the_forms_that_people_save(void **state)
         "1 2.5 -3 400",
         "1\r\n2.5\r\n\r\n-3\r\n400\r\n",
         "1\r2.5\r-3\r400",
-        "\xef\xbb\xbf"
-        "1\t2.5\n  -3   400  \n",
+        "\357\273\2771\t2.5\n  -3   400  \n",
         "1,2.5,-3,400",
         ",1,2.5,\n,,,\n,-3,400,\n",
         "1; 2.5;\n-3, 400",
