@@ -309,16 +309,6 @@ bool events_stream(struct recording *recording, bool (*take)(void *, const struc
     return !stream.ended;
 }
 
-bool event_sends(const struct wire_leg *leg)
-{
-    return leg->role == WIRE_LEG_SEND && leg->flags & WIRE_LEG_POSTED && leg->peer >= 0;
-}
-
-bool event_receives(const struct wire_leg *leg)
-{
-    return leg->role == WIRE_LEG_RECEIVE && leg->flags & WIRE_LEG_COMPLETED && leg->peer >= 0;
-}
-
 uint64_t event_message_id(const struct catalog *catalog, uint32_t process,
                           const struct wire_leg *leg)
 {

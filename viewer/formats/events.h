@@ -56,8 +56,15 @@ bool events_stream(struct recording *recording, bool (*take)(void *, const struc
                    void *context, const struct progress *progress);
 
 /* Whether a message leaves at the start of the call with this leg, or arrives at its end. */
-bool event_sends(const struct wire_leg *leg);
-bool event_receives(const struct wire_leg *leg);
+static inline bool event_sends(const struct wire_leg *leg)
+{
+    return leg->role == WIRE_LEG_SEND && leg->flags & WIRE_LEG_POSTED && leg->peer >= 0;
+}
+
+static inline bool event_receives(const struct wire_leg *leg)
+{
+    return leg->role == WIRE_LEG_RECEIVE && leg->flags & WIRE_LEG_COMPLETED && leg->peer >= 0;
+}
 
 /* The same at both ends of a message; 0 if they cannot be matched. */
 uint64_t event_message_id(const struct catalog *catalog, uint32_t process,
