@@ -5,7 +5,6 @@
  * links: formats
  */
 #include "formats/events.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 
@@ -17,7 +16,7 @@ static bool count(void *context, const struct event *event)
 {
     struct totals *totals = context;
     totals->calls += event->returned;
-    for (size_t i = 0; i < arrlenu(event->legs); i++)
+    for (size_t i = 0; i < event->leg_count; i++)
         totals->messages += event_sends(&event->legs[i]);
     return true;
 }

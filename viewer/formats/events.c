@@ -5,6 +5,7 @@
 #include "wire/array.h"
 
 #include <math.h>
+#include <string.h>
 #include <xxhash.h>
 
 const struct counter_name event_counters[COUNTERS] = {
@@ -24,6 +25,7 @@ struct thread {
     bool sampled;    /* it has time in the current sample */
     bool calling;
     struct event call;
+    struct wire_leg *legs; /* of a call that outlasts its batch */
 };
 
 struct stretch {
@@ -143,17 +145,18 @@ static void skip_to(struct stream *stream, struct thread *thread, int64_t time, 
 static void begin_call(struct thread *thread)
 {
     struct event *call = &thread->call;
-    arrclear(call->legs);
+    call->leg_count = 0;
     call->begin = thread->time;
     call->wait = call->sent = call->received = 0;
     call->guessed = false;
     thread->calling = true;
 }
 
-static void extend_call(struct event *call, const struct wire_batch *batch,
-                        const struct wire_span *span, int64_t end)
+static void extend_call(struct thread *thread, const struct wire_batch *batch,
+                        const struct wire_span *span)
 {
-    call->end = end;
+    struct event *call = &thread->call;
+    call->end = thread->time;
     call->key = batch->cells[span->cell].key;
     call->wait += span->wait;
     call->sent += span->sent;
@@ -161,10 +164,14 @@ static void extend_call(struct event *call, const struct wire_batch *batch,
     call->guessed |= (span->flags & WIRE_SPAN_GUESSED) != 0;
     call->returned = span->flags & WIRE_SPAN_COUNTED;
     /* Each span of a long call lists its legs again, and the last knows most. */
-    if (span->legs.count)
-        arrclear(call->legs);
-    for (uint32_t i = 0; i < span->legs.count; i++)
-        arrput(call->legs, batch->legs[span->legs.first + i]);
+    if (!span->legs.count)
+        return;
+    call->legs = batch->legs + span->legs.first;
+    call->leg_count = span->legs.count;
+    if (!call->returned) {
+        arrsetlen(thread->legs, call->leg_count);
+        call->legs = memcpy(thread->legs, call->legs, call->leg_count * sizeof *call->legs);
+    }
 }
 
 static void take_span(struct stream *stream, struct thread *thread, const struct wire_batch *batch,
@@ -180,7 +187,7 @@ static void take_span(struct stream *stream, struct thread *thread, const struct
     }
     thread->time = MAX(thread->time, span->begin + span->duration);
     if (thread->calling)
-        extend_call(&thread->call, batch, span, thread->time);
+        extend_call(thread, batch, span);
     if (span->flags & WIRE_SPAN_COUNTED)
         end_call(stream, thread);
 }
@@ -298,7 +305,7 @@ bool events_stream(struct recording *recording, bool (*take)(void *, const struc
                    });
     for (ptrdiff_t i = 0; i < hmlen(stream.threads); i++) {
         move_to(&stream, stream.threads[i].value, WIRE_NONE);
-        arrfree(stream.threads[i].value->call.legs);
+        arrfree(stream.threads[i].value->legs);
         free(stream.threads[i].value);
     }
     for (ptrdiff_t i = 0; i < hmlen(stream.untraced); i++)

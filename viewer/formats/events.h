@@ -39,7 +39,8 @@ struct event {
 
     /* Of a call. */
     int64_t wait, sent, received;
-    struct wire_leg *legs; /* a stb_ds array: what it posted or completed */
+    const struct wire_leg *legs; /* what it posted or completed */
+    size_t leg_count;
     bool guessed, returned;
 
     const double *counters; /* NAN is unknown */

@@ -112,7 +112,7 @@ static void argue(struct perfetto_mark *mark, const char *name, const char *text
 static void put_messages(struct exporter *exporter, struct perfetto_track track,
                          const struct event *call, bool arriving)
 {
-    for (size_t i = 0; i < arrlenu(call->legs); i++) {
+    for (size_t i = 0; i < call->leg_count; i++) {
         const struct wire_leg *leg = &call->legs[i];
         if (!(arriving ? event_receives(leg) : event_sends(leg)))
             continue;

@@ -136,7 +136,7 @@ static void put(struct otf2_trace *trace, struct otf2_location *location, enum o
 static void put_messages(struct otf2_trace *trace, struct otf2_location *location,
                          const struct event *call, enum operation operation)
 {
-    for (size_t i = 0; i < arrlenu(call->legs); i++) {
+    for (size_t i = 0; i < call->leg_count; i++) {
         const struct wire_leg *leg = &call->legs[i];
         if (!(operation == SEND ? event_sends(leg) : event_receives(leg)) ||
             catalog_peer(trace->catalog, call->process, leg->peer) < 0)
@@ -158,7 +158,7 @@ static void put_collective(struct otf2_trace *trace, struct otf2_location *locat
     if (!comm)
         return;
     int32_t root = -1; /* as a uint32_t, OTF2's "none" */
-    for (size_t i = 0; i < arrlenu(call->legs); i++)
+    for (size_t i = 0; i < call->leg_count; i++)
         if (call->legs[i].role == WIRE_LEG_COLLECTIVE)
             root = hmget(comm->ranks, call->legs[i].peer);
     put(trace, location, COLLECTIVE_BEGIN, call->begin, (struct arguments){{0}});
