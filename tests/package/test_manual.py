@@ -18,7 +18,7 @@ COMPLETIONS = {
     "mpitop demo --theme mono": "mpitop demo --theme monochrome",
     "mpitop lab che": "mpitop lab check",
     "mpitop lab run -n 4 dead": "mpitop lab run -n 4 deadlock",
-    "mpitop record --on-deadlock=abort -- sha512s": "mpitop record --on-deadlock=abort -- sha512sum",
+    "mpitop record --ports=5000 -- sha512s": "mpitop record --ports=5000 -- sha512sum",
     "mpitop --trace env cat sol": "mpitop --trace env cat solver.mpitop",
 }
 
