@@ -10,6 +10,7 @@ struct end_slot {
 };
 
 enum { NEIGHBOURS = 16 }; /* messages whose slots lie together */
+enum { SLOTS_IN_A_LINE = 4 };
 
 static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low)
 {
@@ -17,19 +18,29 @@ static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low)
     return hash ^ hash >> 32;
 }
 
-static uint64_t hash_of(const struct end_name *name)
+/* The hash of the run of neighbours that a name is in, or of a later run of its channel. */
+static uint64_t run_of(const struct end_name *name, uint32_t later)
 {
     uint64_t hash = mix(0, name->comm, (uint32_t)name->tag);
     hash = mix(hash, (uint32_t)name->source, (uint32_t)name->destination);
-    hash = mix(hash, name->side, name->sequence / NEIGHBOURS);
+    hash = mix(hash, name->side, name->sequence / NEIGHBOURS + later);
     return mix(hash, 0, 0) | UINT64_C(1) << 63;
+}
+
+static void prefetch_run(const struct ends *ends, uint64_t run)
+{
+    const struct end_slot *first = &ends->slots[run * NEIGHBOURS & (ends->size - 1)];
+    for (int i = 0; i < NEIGHBOURS; i += SLOTS_IN_A_LINE)
+        __builtin_prefetch(first + i);
 }
 
 /* The slot that has the name, or the free one where it belongs. */
 static struct end_slot *probe(const struct ends *ends, const struct end_name *name, uint64_t *hash)
 {
-    uint64_t run = hash_of(name);
+    uint64_t run = run_of(name, 0);
     *hash = run + name->sequence % NEIGHBOURS;
+    if (name->sequence % NEIGHBOURS == 0)
+        prefetch_run(ends, run_of(name, 1));
 
     /* Turning each run spreads the channels that carry a single message over its slots. */
     size_t at = (size_t)(run * NEIGHBOURS + ((run >> 48) + name->sequence) % NEIGHBOURS);
