@@ -6,12 +6,13 @@
 enum {
     MAX_QUEUED_PARTS = 64,
     MAX_QUEUED_BYTES = 1 << 20,
+    MAX_QUEUED_TRACE_PARTS = 512,
     MAX_QUEUED_TRACE_BYTES = 64 << 20,
     PATIENCE = 20, /* intervals without an answer before a reconnect */
     HURRIED_PATIENCE = 5,
     MOST_DOUBLINGS = 2, /* of that patience */
     LARGE_JOB = 128,    /* ranks */
-    ANSWER_EVERY = 4,   /* messages, in a large job: answers are a third of its collector's work */
+    ANSWER_EVERY = 4,   /* messages: an answer costs both ends about as much as a sample */
 };
 
 #define SHORTEST_INTERVAL (100 * WIRE_MILLISECOND)
@@ -19,16 +20,11 @@ enum {
 #define HURRIED_NUDGE     (400 * WIRE_MILLISECOND)
 #define DRAIN_STEP        (5 * WIRE_MILLISECOND)
 
-static bool in_large_job(const struct channel *channel)
-{
-    return channel->interval > SHORTEST_INTERVAL;
-}
-
 static bool needs_answer(const struct channel *channel, enum wire_message_kind kind)
 {
     const struct wire_message *message = &channel->envelope;
-    return kind != WIRE_LAST_PART || !in_large_job(channel) || channel->hurried ||
-           channel_full(channel) || (message->sender + message->sequence) % ANSWER_EVERY == 0;
+    return kind != WIRE_LAST_PART || channel->hurried || channel_full(channel) ||
+           (message->sender + message->sequence) % ANSWER_EVERY == 0;
 }
 
 static void transmit(struct channel *channel, enum wire_message_kind kind, const uint8_t *part)
@@ -99,8 +95,9 @@ void channel_close(struct channel *channel)
 
 bool channel_full(const struct channel *channel)
 {
-    size_t limit = channel->link.contact->trace ? MAX_QUEUED_TRACE_BYTES : MAX_QUEUED_BYTES;
-    return arrlenu(channel->queue) >= MAX_QUEUED_PARTS || channel->queued_bytes >= limit;
+    bool trace = channel->link.contact->trace;
+    return arrlenu(channel->queue) >= (trace ? MAX_QUEUED_TRACE_PARTS : MAX_QUEUED_PARTS) ||
+           channel->queued_bytes >= (trace ? MAX_QUEUED_TRACE_BYTES : MAX_QUEUED_BYTES);
 }
 
 void channel_send(struct channel *channel, const struct wire_report *report)
@@ -142,7 +139,8 @@ static void take_ack(struct channel *channel, const struct wire_ack *ack)
 /* The collector of a large job may be slow from all the connecting. */
 static int64_t patience(const struct channel *channel)
 {
-    int doublings = in_large_job(channel) ? MIN(channel->silences, MOST_DOUBLINGS) : 0;
+    int doublings =
+        channel->interval > SHORTEST_INTERVAL ? MIN(channel->silences, MOST_DOUBLINGS) : 0;
     return channel->interval * (channel->hurried ? HURRIED_PATIENCE : PATIENCE) << doublings;
 }
 

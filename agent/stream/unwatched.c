@@ -8,7 +8,7 @@
 /* Tells the collector why this process is not watched. Returns within 2 s. */
 __attribute__((visibility("default"))) void mpitop_unwatched(const char *why);
 
-static char reason[512];
+static char reason[1200];
 
 static void send_reason(struct channel *channel)
 {
@@ -23,7 +23,7 @@ static void send_reason(struct channel *channel)
 
 void mpitop_unwatched(const char *why)
 {
-    snprintf(reason, sizeof reason, "%s", why);
+    snprintf(reason, sizeof reason, "A process ran unwatched: %s.", why);
     guest_start(send_reason, -1);
     guest_stop();
 }

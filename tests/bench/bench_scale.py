@@ -7,12 +7,15 @@ import contextlib
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bench_viewer import Viewer
 from harness import BUILD, MPITOP, wait_for
 from jobs import records
 
@@ -33,19 +36,37 @@ def report(path, *words):
                                      capture_output=True, check=True).stdout)
 
 
+def browse(path, *words):
+    """Changes screens and sorts in a real viewer. Returns the seconds that each key took."""
+    viewer = Viewer(path.parent, *words)
+    viewer.until(b"Help")
+    times = []
+    for key in "2345671>>":
+        viewer.idle(0.3)
+        times.append(viewer.press(key))
+    viewer.process.kill()  # quitting would ask what is to become of the job
+    viewer.process.wait()
+    os.close(viewer.master)
+    return times
+
+
 def watch(job, path, seconds):
     """The collector's costs until the first ranks report, and from then to the end."""
     collector = wait_for(lambda: records(path), "the recording")["collector"]
     size = path.stat().st_size
-    connecting = cpu = memory = 0
+    connecting = cpu = memory = start = 0
+    browsing = None
+    pool = ThreadPoolExecutor()
     while job.poll() is None:
         if path.stat().st_size == size:
-            connecting = cpu
+            connecting, start = cpu, time.monotonic()
+        elif not browsing and time.monotonic() > start + max(seconds - 9, seconds / 3):
+            browsing = pool.submit(browse, path, "attach", path)
         with contextlib.suppress(OSError, TypeError):  # it may end at any moment
             cpu, memory = max(cpu, cpu_seconds(collector)), peak_megabytes(collector)
         time.sleep(0.05)
     return dict(connecting=connecting, cores=(cpu - connecting) / seconds, memory=memory,
-                rate=path.stat().st_size / seconds)
+                rate=path.stat().st_size / seconds, keys=browsing.result())
 
 
 def measure(ranks, seconds, relayed):
@@ -67,6 +88,7 @@ def measure(ranks, seconds, relayed):
         calls = sum(count for row in table["values"] for name, count in zip(table["columns"], row)
                     if name.startswith("MPI_"))
         found = records(path)
+        replayed = browse(path, "replay", path, "--at", "end")
 
     print(f"{run['ranks']} simulated ranks on {run['nodes']} nodes for {seconds} s, "
           f"a sample every {found['interval'] / 1e6:.0f} ms, "
@@ -76,6 +98,9 @@ def measure(ranks, seconds, relayed):
     print(f"  collector   {cost['cores']:.3f} cores ({cost['cores'] / ranks * 1e6:.0f} us a second "
           f"a rank), {cost['memory']:.0f} MB ({cost['memory'] / ranks * 1e3:.0f} kB a rank)")
     print(f"  recording   {cost['rate'] / ranks:.0f} bytes a second a rank")
+    for label, keys in ("live", cost["keys"]), ("replayed", replayed):
+        print(f"  viewer      {label}, a key takes {statistics.median(keys) * 1e3:.0f} ms at the "
+              f"median and {max(keys) * 1e3:.0f} ms at most")
     print(f"  calls       {calls} recorded of {sent['calls']} sent; "
           f"{sum(note['gap'] for note in found['notes'])} gaps; "
           f"the last came {sent['lag']:.1f} s late")

@@ -48,8 +48,8 @@ struct client {
     void *socket, *events;
 };
 
-/* Without keys if `secret` is NULL. */
-static struct client connect_client(const char *public, const char *secret)
+/* To the inbox, or to a relay's endpoint. Without keys if `secret` is NULL. */
+static struct client connect_client(const char *relay, const char *public, const char *secret)
 {
     static int count;
     struct client client = {zmq_socket(clients, ZMQ_DEALER), zmq_socket(clients, ZMQ_PAIR)};
@@ -63,7 +63,7 @@ static struct client connect_client(const char *public, const char *secret)
         zmq_setsockopt(client.socket, ZMQ_CURVE_SECRETKEY, secret, WIRE_KEY_TEXT);
     }
     snprintf(endpoint, sizeof endpoint, "tcp://127.0.0.1:%u", inbox.contact.port);
-    assert_int_equal(zmq_connect(client.socket, endpoint), 0);
+    assert_int_equal(zmq_connect(client.socket, relay ? relay : endpoint), 0);
     return client;
 }
 
@@ -74,11 +74,15 @@ static void close_client(struct client client)
     zmq_close(client.events);
 }
 
-/* Returns the size of the message that the inbox got, or -1 if it dropped the connection. */
+/*
+ * Returns the size of the client's message as the inbox got it, or -1 if the connection was
+ * dropped. Messages of real channels are passed over.
+ */
 static long outcome(struct client client)
 {
     struct wire_reader bytes;
-    for (int64_t deadline = host_now() + PATIENCE; !receive(&bytes);) {
+    for (int64_t deadline = host_now() + PATIENCE;
+         !receive(&bytes) || wire_message_decode(bytes, &(struct wire_message){0});) {
         if (zmq_recv(client.events, &(char){0}, 1, ZMQ_DONTWAIT) >= 0) {
             close_client(client);
             return receive(&bytes) ? (long)wire_left(&bytes) : -1;
@@ -91,7 +95,7 @@ static long outcome(struct client client)
 
 static long offer(const char *public, const char *secret, size_t size)
 {
-    struct client client = connect_client(public, secret);
+    struct client client = connect_client(NULL, public, secret);
     void *zeros = array_zeroed(size, 1);
     zmq_send(client.socket, zeros, size, ZMQ_DONTWAIT);
     free(zeros);
@@ -114,7 +118,7 @@ TEST(oversized_and_multipart_messages_are_dropped)
     const struct wire_contact *contact = &inbox.contact;
     assert_int_equal(offer(contact->public_key, contact->secret_key, WIRE_MAX_MESSAGE + 1), -1);
 
-    struct client client = connect_client(contact->public_key, contact->secret_key);
+    struct client client = connect_client(NULL, contact->public_key, contact->secret_key);
     zmq_send(client.socket, "one", 3, ZMQ_SNDMORE);
     zmq_send(client.socket, "two", 3, ZMQ_SNDMORE);
     zmq_send(client.socket, "three", 5, 0);
@@ -177,7 +181,7 @@ static void take_lossily(struct lossy *lossy, struct wire_reader bytes)
         inbox_answer(&inbox, &(struct wire_ack){.taken = lossy->taken,
                                                 .answered = message.sequence,
                                                 .echo = message.sent,
-                                                .interval = 2 * WIRE_MILLISECOND});
+                                                .interval = 4 * WIRE_MILLISECOND});
 }
 
 TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
@@ -185,7 +189,8 @@ TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
     enum { REPORTS = 24, LARGE = 2 * WIRE_MAX_PART + 9 };
     struct channel channel;
     channel_open(&channel, &(struct channel_setup){clients, &inbox.contact, .ranks = 1});
-    channel.interval = 2 * WIRE_MILLISECOND;
+    channel.interval = 4 * WIRE_MILLISECOND;
+    channel.hurried = true;
     uint8_t *filling = array_zeroed(LARGE, 1);
     for (int64_t i = 0; i < REPORTS; i++) {
         assert_int_equal(channel_full(&channel), i > 20);
@@ -256,6 +261,16 @@ TEST(ranks_share_a_relay_and_replace_it_when_it_ends)
         assert_int_equal(relayed, RANKS - first - 1);
         assert_int_equal(clients_seen, relayed);
         channel_close(&channels[first]);
+    }
+    report_and_settle(channels, 2, RANKS, taken);
+
+    char public[WIRE_KEY_TEXT], secret[WIRE_KEY_TEXT];
+    zmq_curve_keypair(public, secret);
+    for (int keyed = 0; keyed < 2; keyed++) {
+        struct client stranger =
+            connect_client(channels[2].link.relay.endpoint, public, keyed ? secret : NULL);
+        zmq_send(stranger.socket, "hello", 5, ZMQ_DONTWAIT);
+        assert_int_not_equal(outcome(stranger), 5);
     }
     for (int i = 2; i < RANKS; i++)
         channel_close(&channels[i]);

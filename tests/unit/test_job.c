@@ -217,10 +217,15 @@ TEST(no_output_is_lost_whatever_happens_to_the_collector)
 
 TEST(a_job_that_is_left_goes_on_and_can_be_stopped_by_its_recording)
 {
-    struct run run = detach("echo later; sleep 60; echo never");
+    struct run run = detach("echo $OMPI_MPITOP_COLLECTOR; sleep 60; echo never");
     job_release(run.job);
     make_file("go", "", 0600);
     AWAIT((recording_follow(run.recording), recording_output_count(run.recording) == 2));
+
+    struct recording_output printed;
+    assert_true(recording_output(run.recording, 1, &printed) && printed.size > 100);
+    for (size_t i = 16; i < printed.size - 1; i++)
+        assert_int_equal(printed.bytes[i], '*');
 
     struct error error;
     struct wire_job other = *run.record;

@@ -111,9 +111,6 @@ static struct job_options options_of(struct vigil *vigil)
     struct job_options options = vigil->launch->job;
     options.libraries = command_installed("lib/mpitop");
     options.observer = (struct job_observer){start_vigil, keep_vigil, vigil};
-    const char *interface = getenv("MPITOP_INTERFACE");
-    if (!options.interface && interface && *interface)
-        options.interface = interface;
     return options;
 }
 
@@ -125,8 +122,7 @@ static void say_why_empty(const struct launch *launch, const struct job_result *
     for (size_t i = 0; i < arrlenu(catalog->notes); i++) {
         const struct wire_note *note = &catalog->notes[i];
         explained |= note->kind == WIRE_NOTE_UNWATCHED;
-        command_say("%s%s", note->kind == WIRE_NOTE_UNWATCHED ? "a process ran unwatched: " : "",
-                    note->text);
+        command_say("%s", note->text);
     }
     if (explained)
         return;

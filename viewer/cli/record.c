@@ -25,7 +25,8 @@ const struct command command_record = {
                "keeps its stdin, stdout and stderr, gets the signals that mpitop gets, and gives "
                "mpitop its exit status. Deadlocks and stalls are reported on stderr when they "
                "happen, and a summary at the end.\n\n"
-               "MPITOP_INTERFACE in the environment is the default for --interface.",
+               "Where a TCP port is needed, MPITOP_INTERFACE in the environment is the default for "
+               "--interface.",
     .options = (const struct command_option[]){LAUNCH_OPTIONS, {0}},
     .examples = "mpitop record -- mpiexec -n 4 ./solver\n"
                 "# in a batch script; watch it from the login node with `mpitop attach`\n"

@@ -68,7 +68,8 @@ static bool require_keys(struct inbox *inbox)
 static bool open_tcp(struct inbox *inbox, const struct job_options *options, struct error *error)
 {
     struct wire_contact *contact = &inbox->contact;
-    if (!reach_addresses(options->interface, contact, error))
+    const char *wanted = options->interface ? options->interface : getenv("MPITOP_INTERFACE");
+    if (!reach_addresses(wanted && *wanted ? wanted : NULL, contact, error))
         return false;
     if (contact->address_count == 0)
         return true;
