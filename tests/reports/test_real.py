@@ -5,15 +5,20 @@ import csv
 import html
 import io
 import json
+import os
 import re
+import select
+import signal
+import subprocess
 import unittest
 
-from harness import WORK, Case, launcher, program, tool
+from harness import WORK, Case, launcher, program, tool, wait_for
+from jobs import JobCase
 from reports.readers import HAS_OTF2, read_json, read_otf2, read_protobuf
 
 CLASSIC_TITLES = [f"{axes}/sum(duration)" for axes in (
     "Time Bin/node", "node:thread/type", "type/node:thread", "node/type", "type/node", "node/cpu")]
-RANKS, ROUNDS = 3, 50
+RANKS, ROUNDS, BURST = 3, 50, 300_000
 
 
 def split_tables(tsv):
@@ -174,3 +179,34 @@ class Traces(Case):
         broadcast = rf'Operation: BCAST, Communicator: "reversed" .* Root: 0 \(.* <{RANKS - 1}>\)'
         self.assertEqual(sum(bool(re.match(broadcast, event[3])) for event in events),
                          RANKS * ROUNDS)
+
+
+class OverrunTrace(JobCase):
+    def test_a_stopped_collector_costs_detail_but_neither_time_nor_totals(self):
+        # With little memory the agent runs out of room in a millisecond, not in seconds.
+        job, path, found = self.begin(*launcher(1), program("burst"), ranks=1, flags=["--trace"],
+                                      stdin=subprocess.PIPE, env={"MPITOP_MEMORY": "1"})
+        os.kill(found["collector"], signal.SIGSTOP)
+        try:
+            print(BURST, file=job.stdin, flush=True)
+            self.assertTrue(select.select([job.stdout], [], [], 60)[0], "the job was held up")
+        finally:
+            os.kill(found["collector"], signal.SIGCONT)
+
+        def sends():
+            return self.table(path, "type/all/count").get("MPI_Send", {}).get("all")
+
+        wait_for(lambda: sends() == BURST, "the collector to catch up")
+        self.assertIn("could not keep up", job.communicate("100\n", timeout=60)[1])
+        self.assertEqual(sends(), BURST + 100)
+
+        self.mpitop("export", path, "-o", "out.json")
+        text = (self.folder / "out.json").read_text()
+        self.assertLess(text.count('"MPI_Send"'), BURST)
+        ends = [float(time) for time in re.findall(r'"ts":([\d.]+),"name":"Totals only', text)]
+        last = re.findall(r'"ts":([\d.]+),"name":"MPI_Send"', text[-100000:])
+        self.assertEqual(sum(float(time) >= max(ends) for time in last[-100:]), 100)
+        if HAS_OTF2:
+            self.mpitop("export", path, "-o", "out.otf2")
+            self.assertRegex(self.run_command("otf2-marker", "out.otf2").stdout,
+                             r"Scope: LOCATION_GROUP:0, .*Totals only")
