@@ -68,7 +68,7 @@ TEST(a_column_is_as_high_as_its_share_of_mpi)
         for (int i = 0; i < 4; i++)
             times[random_below(&seed, STATE_IDLE)] += (float)random_below(&seed, 1000);
         canvas_reset(&canvas, 1, height);
-        state_column(&canvas, (struct rect){0, 0, 1, height}, times, false);
+        state_column(&canvas, (struct rect){0, 0, 1, height}, times, (struct fade){0});
         for (int y = 0; y < height; y++) {
             const struct cell *cell = canvas_cell(&canvas, 0, y);
             eighths += cell->style.background != compute ? 8

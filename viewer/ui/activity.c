@@ -12,11 +12,13 @@ const char *const grouping_names[GROUPINGS + 1] = {"rank", "node", "thread"};
 size_t activity_members(const struct view *view, enum grouping grouping)
 {
     const struct catalog *catalog = view->catalog;
-    size_t count = 0;
+    const struct filter *nodes = scope_find(&view->spot.scope, DIMENSION_NODE);
+    size_t count = 0,
+           most = nodes ? (size_t)(nodes->high - nodes->low + 1) : arrlenu(catalog->nodes);
     for (uint32_t id = 0; id < arrlenu(catalog->processes); id++)
         if (scope_holds(&view->spot.scope, catalog, id))
             count += grouping == GROUPING_THREAD ? arrlenu(catalog->processes[id].threads) : 1;
-    return grouping == GROUPING_NODE ? MIN(count, arrlenu(catalog->nodes)) : count;
+    return grouping == GROUPING_NODE ? MIN(count, most) : count;
 }
 
 static int by_order(const void *left, const void *right)

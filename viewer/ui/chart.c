@@ -22,8 +22,11 @@ static int label_width(const struct view *view, enum grouping grouping, bool fol
         width = digits(arrlenu(catalog->nodes) - 1);
     if (folded)
         return 2 * width + 1;
-    if (grouping != GROUPING_NODE)
-        return MAX(2, width) + (grouping == GROUPING_THREAD ? 5 : 0);
+    if (grouping == GROUPING_THREAD)
+        return width + 5;
+    if (grouping == GROUPING_RANK && activity_members(view, GROUPING_NODE) > 1)
+        return MAX(2, width);
+    /* The ranks of one node line up with it. */
     for (size_t node = 0; node < arrlenu(catalog->nodes); node++)
         width = MAX(width, glyph_columns(catalog->nodes[node].host));
     return MIN(width, MAX_LABEL);
@@ -68,11 +71,30 @@ static void draw_lane(struct view *view, const struct lanes *lanes, int index)
     for (int bin = 0; bin < activity->ruler.bins; bin++)
         state_column(&view->canvas, rect_left(&rect, activity->ruler.stretch),
                      activity_times(activity, activity_shown(activity, lane, bin), bin),
-                     index % 2 && lanes->pitch == lanes->height);
+                     chart_fade(lanes, index));
+}
+
+static void arrange(struct lanes *lanes, int members, int rows, struct lane_shape shape)
+{
+    lanes->shape = shape;
+    lanes->fold = activity_fold(members, rows);
+    lanes->count = (members + lanes->fold - 1) / lanes->fold;
+    int gap = lanes->count > 1 ? CLAMP((rows + 1) / lanes->count / 3, 0, shape.gap) : 0;
+    lanes->pitch = MIN((rows + gap) / lanes->count, shape.tallest + gap);
+    lanes->height = lanes->pitch - gap;
+}
+
+int chart_rows(size_t members, int rows, struct lane_shape shape)
+{
+    struct lanes lanes;
+    if (rows <= 0 || members == 0)
+        return MAX(rows, 0);
+    arrange(&lanes, (int)members, rows, shape);
+    return (lanes.count - 1) * lanes.pitch + lanes.height;
 }
 
 void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping grouping,
-                 struct ruler ruler, int tallest, int gap)
+                 struct ruler ruler, struct lane_shape shape)
 {
     struct view *view = panel->view;
     const struct activity *activity = lanes->activity = activity_get(view, grouping, ruler);
@@ -81,11 +103,7 @@ void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping groupin
         panel_empty(panel, "Nothing in this range.");
         return;
     }
-    lanes->fold = activity_fold(activity->count, rows);
-    lanes->count = (activity->count + lanes->fold - 1) / lanes->fold;
-    gap = lanes->count > 1 ? CLAMP((rows + 1) / lanes->count / 3, 0, gap) : 0;
-    lanes->pitch = MIN((rows + gap) / lanes->count, tallest + gap);
-    lanes->height = lanes->pitch - gap;
+    arrange(lanes, activity->count, rows, shape);
     for (int index = 0; index < lanes->count; index++)
         draw_lane(view, lanes, index);
 
@@ -106,7 +124,7 @@ void chart_history(struct view *view, struct rect rect, enum grouping grouping)
     panel_title(&panel, title);
     struct lanes lanes = chart_split(view, panel.inside, grouping);
     struct ruler ruler = ruler_whole(view, lanes.plot.width, activity_members(view, grouping));
-    chart_lanes(&panel, &lanes, grouping, ruler, rect.height, 1);
+    chart_lanes(&panel, &lanes, grouping, ruler, CHART_HISTORY_SHAPE);
 }
 
 void chart_bar(struct canvas *canvas, struct rect rect, double fraction, enum role role)

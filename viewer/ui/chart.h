@@ -4,11 +4,19 @@
 #include "ui/activity.h"
 #include "ui/widgets.h"
 
+struct lane_shape {
+    int tallest, gap; /* the most rows that a lane fills, and that lie between two */
+    double fade;      /* of computing, towards the top */
+};
+
+#define CHART_HISTORY_SHAPE ((struct lane_shape){CANVAS_MAX_SIDE, 1, 0.5})
+
 /* Where the lanes of a chart lie. */
 struct lanes {
     const struct activity *activity;
     struct rect labels, plot;
     struct rect names; /* of the members that folded lanes show */
+    struct lane_shape shape;
     int fold, count;
     int pitch, height; /* the rows from one lane to the next, and those that it fills */
 };
@@ -16,15 +24,23 @@ struct lanes {
 /* Splits the inside of a panel, leaving the rest of `lanes` for chart_lanes(). */
 struct lanes chart_split(const struct view *view, struct rect inside, enum grouping grouping);
 
-/* Draws lanes of at most `tallest` rows, `gap` rows apart if there is room, with axis and legend.
- */
+/* How many of `rows` the lanes would use, since they share them evenly. */
+int chart_rows(size_t members, int rows, struct lane_shape shape);
+
+/* Draws the lanes, with their axis and legend. */
 void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping grouping,
-                 struct ruler ruler, int tallest, int gap);
+                 struct ruler ruler, struct lane_shape shape);
 
 static inline struct rect chart_lane(const struct lanes *lanes, int index)
 {
     return (struct rect){lanes->plot.x, lanes->plot.y + index * lanes->pitch, lanes->plot.width,
                          lanes->height};
+}
+
+static inline struct fade chart_fade(const struct lanes *lanes, int index)
+{
+    bool apart = lanes->pitch > lanes->height || lanes->count == 1;
+    return (struct fade){!apart && index % 2 ? 0.16 : 0, apart ? lanes->shape.fade : 0};
 }
 
 /* A panel of the view's whole range. */

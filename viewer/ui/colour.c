@@ -77,6 +77,8 @@ static uint32_t nearest_of_256(uint32_t rgb)
 
 static uint32_t nearest_of_16(uint32_t rgb)
 {
+    /* The percentage at which each channel counts: violet reads as magenta, sea green as green. */
+    static const int needed[] = {30, 60, 75};
     int high = brightest(rgb), low = darkest(rgb);
     if (greyish(rgb)) {
         double lightness = colour_lightness(COLOUR_RGB | rgb);
@@ -86,7 +88,7 @@ static uint32_t nearest_of_16(uint32_t rgb)
     }
     uint32_t index = high > 224 ? BRIGHT : 0;
     for (int i = 0; i < 3; i++)
-        index |= (uint32_t)(5 * (channel(rgb, i) - low) > 3 * (high - low)) << i;
+        index |= (uint32_t)(100 * (channel(rgb, i) - low) > needed[i] * (high - low)) << i;
     return index;
 }
 

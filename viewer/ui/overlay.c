@@ -45,7 +45,7 @@ static void write_over(struct canvas *canvas, struct pen pen, const char *text)
 }
 
 static void draw_span(struct view *view, const struct lanes *lanes, struct rect lane,
-                      const struct span *span, bool shaded)
+                      const struct span *span, struct fade fade)
 {
     struct canvas *canvas = &view->canvas;
     int first = column_of(lanes, span->begin), end = column_of(lanes, span->end);
@@ -53,7 +53,7 @@ static void draw_span(struct view *view, const struct lanes *lanes, struct rect 
     for (int x = first; x < end; x++) {
         float times[STATES] = {0};
         times[x < waited && span->wait > 0 ? STATE_WAIT : state_of(span->key.kind)] = 1;
-        state_column(canvas, (struct rect){x, lane.y, 1, lane.height}, times, shaded);
+        state_column(canvas, (struct rect){x, lane.y, 1, lane.height}, times, fade);
     }
     if (end - first >= 3 && !canvas_patterned(canvas) && span->begin >= lanes->activity->ruler.from)
         for (int y = lane.y; y < lane.y + lane.height; y++)
@@ -93,7 +93,7 @@ static bool draw_lane(struct view *view, const struct lanes *lanes, const struct
             const struct span *span = &spans->list[i];
             int width = column_of(lanes, span->end) - column_of(lanes, span->begin);
             if (!narrow && width >= (sparse ? 1 : 3))
-                draw_span(view, lanes, rect, span, index % 2 && lanes->pitch == lanes->height);
+                draw_span(view, lanes, rect, span, chart_fade(lanes, index));
             else if (narrow && width == 0 && wire_in_mpi(span->key.kind))
                 draw_tick(view, lanes, rect, span);
         }

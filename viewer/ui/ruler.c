@@ -3,7 +3,7 @@
 #include "ui/widgets.h"
 
 /* Processes times bins: what a query can read in the time that a key may take. */
-enum { MAX_CELLS = 80000, MIN_BINS = 24, MIN_BINS_OF_FEW = 64, TICK_GAP = 5 };
+enum { MAX_CELLS = 66000, MIN_BINS = 24, MIN_BINS_OF_FEW = 64, TICK_GAP = 5 };
 
 #define FIRST_STEP (25 * WIRE_MILLISECOND)
 
@@ -92,4 +92,20 @@ void ruler_draw(struct ruler ruler, struct pen pen, int64_t origin)
         pen_text(&part, ROLE_BORDER, "┴");
         pen_text(&part, ROLE_DIM, label.text);
     }
+}
+
+static bool in_label(const struct canvas *canvas, int x, int y)
+{
+    uint32_t glyph = x >= 0 && x < canvas->width ? canvas_cell(canvas, x, y)->glyph : 0;
+    return glyph == '.' || (glyph >= '0' && glyph <= ':');
+}
+
+void ruler_point(struct canvas *canvas, int x, int y)
+{
+    int first = x;
+    while (in_label(canvas, first, y) && in_label(canvas, first - 1, y))
+        first--;
+    while (in_label(canvas, first, y))
+        canvas_put(canvas, first++, y, L'─', canvas_style(canvas, ROLE_FOCUS));
+    canvas_put(canvas, x, y, L'▲', canvas_style(canvas, ROLE_ACCENT));
 }

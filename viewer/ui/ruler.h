@@ -36,3 +36,6 @@ static inline double ruler_column(struct ruler ruler, int64_t time)
 
 /* Marks round times, counted from `origin`, along a border. The pen starts at the first column. */
 void ruler_draw(struct ruler ruler, struct pen pen, int64_t origin);
+
+/* Marks a column of a ruler that was drawn. A label in the way goes, or it would be misread. */
+void ruler_point(struct canvas *canvas, int x, int y);

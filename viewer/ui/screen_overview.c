@@ -13,6 +13,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { BOX = 2, LEAST_EXTRAS = 5 }; /* rows */
+
 struct row {
     struct rank rank;
     double cpu, load, resident;
@@ -152,31 +154,35 @@ static void draw_extras(struct view *view, struct rect area)
         calls_panel(view, area);
 }
 
+/* Takes at most `rows` off the top of the area. */
+static void draw_charts(struct view *view, struct rect *area, int rows)
+{
+    static const enum grouping groupings[] = {GROUPING_NODE, GROUPING_RANK, GROUPING_THREAD};
+    bool one_node = activity_members(view, GROUPING_NODE) == 1, narrowed = view->spot.scope.count;
+    enum grouping grouping = groupings[(view->spot.group + (one_node && narrowed)) % GROUPINGS];
+    size_t ranks = activity_members(view, GROUPING_RANK);
+
+    /* A single node does not show who is late, so its ranks join it where there is room. */
+    if (grouping == GROUPING_NODE && one_node && ranks > 1 && rows >= 2 * BOX + 3 + (int)ranks) {
+        int below = chart_rows(ranks, rows - 2 * BOX - 3, CHART_HISTORY_SHAPE) + BOX;
+        chart_history(view, rect_top(area, rows - below), GROUPING_NODE);
+        chart_history(view, rect_top(area, below), GROUPING_RANK);
+    } else if (rows > BOX) {
+        rows = chart_rows(activity_members(view, grouping), rows - BOX, CHART_HISTORY_SHAPE);
+        chart_history(view, rect_top(area, rows + BOX), grouping);
+    }
+}
+
 static void draw(struct view *view, struct rect area)
 {
-    enum { LEAST_EXTRAS = 5, BOX = 2 };
     const struct ranks *ranks = ranks_get(view);
     summary_draw(view, &area, ranks);
-
-    bool within_node =
-        scope_find(&view->spot.scope, DIMENSION_NODE) && activity_members(view, GROUPING_NODE) == 1;
-    enum grouping grouping =
-        (enum grouping[]){GROUPING_NODE, GROUPING_RANK,
-                          GROUPING_THREAD}[(view->spot.group + within_node) % GROUPINGS];
-    int members = (int)MAX(1, activity_members(view, grouping));
-    int wanted = (int)MIN(ranks->count, 1000) + BOX + 1;
-    int rows = MAX(area.height * 9 / 20, MIN(area.height - wanted, area.height / 3)) - BOX;
-    if (area.height - wanted - rows - BOX < LEAST_EXTRAS)
-        rows = MAX(rows, area.height - wanted - BOX);
-
-    /* Rows that the lanes cannot share evenly are worth more to the ranks. */
-    int fold = activity_fold(members, rows), lanes = (members + fold - 1) / fold;
-    rows = (rows + 1) / lanes >= 3 && lanes > 1 ? (rows + 1) / lanes * lanes - 1
-                                                : rows / lanes * lanes;
-    if (rows > 0)
-        chart_history(view, rect_top(&area, rows + BOX), grouping);
-    if (area.height - wanted >= LEAST_EXTRAS)
-        draw_extras(view, rect_bottom(&area, area.height - wanted));
+    int listed = (int)MIN(ranks->count, CANVAS_MAX_SIDE) + BOX + 1, charted = area.height * 9 / 20;
+    if (area.height - listed - charted < LEAST_EXTRAS)
+        charted = MAX(charted, area.height - listed);
+    draw_charts(view, &area, charted);
+    if (area.height - listed >= LEAST_EXTRAS)
+        draw_extras(view, rect_bottom(&area, area.height - listed));
     draw_ranks(view, area, ranks);
 }
 

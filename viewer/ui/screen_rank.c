@@ -40,7 +40,7 @@ static void draw_now(struct view *view, struct pen pen, const void *item)
 
 static const struct list_column columns[] = {
     {"THREAD", 6, NUMBER(number, words_count), .ascending = true},
-    {"NAME", 14, 1, .optional = 2, .text = name_text},
+    {"NAME", 18, 1, .optional = 2, .text = name_text},
     {"CPU", 3, .optional = 3, NUMBER(cpu, words_count), .ascending = true},
     {"BOUND TO", 8, .optional = 4, .text = affinity_text},
     {"CPU%", 4, .optional = 1, NUMBER(load, widget_load)},

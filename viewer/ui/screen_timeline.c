@@ -118,7 +118,7 @@ static void draw_cursor(struct panel *panel, const struct focus *focus)
             canvas_put(canvas, x, y, L'┃',
                        (struct style){.foreground = canvas_style(canvas, ROLE_STRONG).foreground});
     }
-    canvas_put(canvas, x, panel->bottom.y, L'▲', canvas_style(canvas, ROLE_ACCENT));
+    ruler_point(canvas, x, panel->bottom.y);
     panel_select(panel, rect_row(lanes->labels, row * lanes->pitch + (lanes->height - 1) / 2));
 
     if (view->playback.marked) {
@@ -267,11 +267,13 @@ static void draw(struct view *view, struct rect area)
 {
     struct spot *spot = &view->spot;
     enum grouping grouping = grouping_of(spot);
-    struct rect below = rect_bottom(&area, area.height >= 30 ? 6 : area.height >= 14 ? 4 : 3);
+    const struct lane_shape shape = {.tallest = 8, .gap = 6};
+    size_t members = activity_members(view, grouping);
+    int rows = area.height - 2 - (area.height >= 30 ? 6 : area.height >= 14 ? 4 : 3);
+    struct rect below = rect_bottom(&area, area.height - 2 - chart_rows(members, rows, shape));
     struct panel panel = panel_draw(view, area, true), details = panel_draw(view, below, true);
     panel_title(&panel, (const char *[]){"Ranks", "Nodes", "Threads"}[grouping]);
     struct focus focus = {chart_split(view, panel.inside, grouping), .span = NULL};
-    size_t members = activity_members(view, grouping);
     int width = focus.lanes.plot.width;
     struct ruler ruler =
         spot->timeline.span
@@ -280,7 +282,7 @@ static void draw(struct view *view, struct rect area)
             : ruler_whole(view, width, members);
     spot->timeline.shown = (struct interval){ruler.from, ruler_end(ruler)};
     spot->timeline.step = ruler.step;
-    chart_lanes(&panel, &focus.lanes, grouping, ruler, 7, 5);
+    chart_lanes(&panel, &focus.lanes, grouping, ruler, shape);
     panel_hints(&details, (struct hint[]){{ACTION_ZOOM_IN, "zoom in"},
                                           {ACTION_ZOOM_OUT, "out"},
                                           {ACTION_MARK, "range"},

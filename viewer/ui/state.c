@@ -116,8 +116,15 @@ void state_meter(struct pen pen, const float times[STATES])
     }
 }
 
+static uint32_t faded(const struct canvas *canvas, enum state state, struct fade fade)
+{
+    double share = fade.all + (state == STATE_COMPUTE ? fade.compute : 0);
+    return colour_blend(colour_of(canvas, state), colour_of(canvas, STATE_IDLE),
+                        canvas->depth == DEPTH_TRUE ? share : 0);
+}
+
 /* A cell has two colours. The edge between MPI and the rest matters most, so it is never lost. */
-static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES], bool shaded)
+static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES], struct fade fade)
 {
     double outside = parts[STATE_COMPUTE] + parts[STATE_IDLE], level = 1 - outside;
     enum state lower = largest(parts, 0, STATE_COMPUTE),
@@ -132,7 +139,7 @@ static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES],
         level = (lower == first ? share : parts[second]) / (share + parts[second]);
     }
     int eighths = (int)lround(level * 8);
-    uint32_t back = colour_of(canvas, eighths == 8 ? lower : upper);
+
     if (canvas_patterned(canvas)) {
         bool sliver = eighths > 0 && eighths < 4 && lower < STATE_COMPUTE && upper >= STATE_COMPUTE;
         enum state state = eighths >= 4 || sliver ? lower : upper;
@@ -140,19 +147,20 @@ static void put_slice(struct canvas *canvas, int x, int y, double parts[STATES],
                    (struct style){.foreground = colour_of(canvas, state)});
         return;
     }
-    if (shaded && canvas->depth == DEPTH_TRUE && back == colour_of(canvas, STATE_COMPUTE))
-        back = colour_blend(back, colour_of(canvas, STATE_IDLE), 0.3);
     /* A full cell is also its background, which leaves no gaps whatever the font. */
     canvas_put(canvas, x, y, lower >= STATE_COMPUTE && eighths == 8 ? ' ' : glyph_rising(eighths),
-               (struct style){colour_of(canvas, lower), back, 0});
+               (struct style){faded(canvas, lower, fade),
+                              faded(canvas, eighths == 8 ? lower : upper, fade), 0});
 }
 
-void state_column(struct canvas *canvas, struct rect column, const float times[STATES], bool shaded)
+void state_column(struct canvas *canvas, struct rect column, const float times[STATES],
+                  struct fade fade)
 {
     double total = state_total(times), parts[STATES];
     for (int level = 0; total > 0 && level < column.height; level++)
         for (int x = column.x; x < column.x + column.width; x++) {
             slice(times, total * level / column.height, total * (level + 1) / column.height, parts);
-            put_slice(canvas, x, column.y + column.height - 1 - level, parts, shaded);
+            put_slice(canvas, x, column.y + column.height - 1 - level, parts,
+                      (struct fade){fade.all, fade.compute * level / column.height});
         }
 }

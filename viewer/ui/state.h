@@ -43,6 +43,12 @@ void state_legend(struct pen *pen, unsigned states);
 /* The times in MPI side by side across the pen's room, as parts of the total. */
 void state_meter(struct pen pen, const float times[STATES]);
 
-/* The times stacked in a column. `shaded` tells it from the lane above. */
+/* How far colours fade into the paper, on terminals that have them all. */
+struct fade {
+    double all;     /* tells a lane from the one above */
+    double compute; /* more, at the top of a tall column */
+};
+
+/* The times stacked in a column. */
 void state_column(struct canvas *canvas, struct rect column, const float times[STATES],
-                  bool shaded);
+                  struct fade fade);

@@ -216,6 +216,8 @@ uint32_t widget_ink(uint32_t background)
 
 uint32_t widget_heat_colour(const struct canvas *canvas, double fraction)
 {
+    if (canvas->depth < DEPTH_TRUE) /* fine steps would stray between hues */
+        fraction = round(4 * fraction) / 4;
     enum role lower = fraction < 0.5 ? ROLE_HEAT_LOW : ROLE_HEAT_MID;
     return colour_blend(canvas_style(canvas, lower).foreground,
                         canvas_style(canvas, lower + 1).foreground,
