@@ -1,6 +1,8 @@
 """Real jobs that hang, that only seem to, that are started wrongly, or that end badly."""
+import shutil
 import signal
 import unittest
+from pathlib import Path
 
 from harness import MPIS, MPITOP, SOURCE, Case, launcher, program, wait_for
 
@@ -114,3 +116,14 @@ class Stuck(Case):
         path, _ = self.record(*launcher(2), program("stuck"), ":", "-n", "1", "env", "-u",
                               "LD_PRELOAD", program("stuck"))
         self.assertEqual(self.findings(path)["missing_ranks"]["ranks"], [2])
+
+    @unittest.skipUnless("openmpi" in MPIS, "needs Open MPI")
+    def test_hpcc_never_seems_stuck(self):
+        example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+        if not example.exists():
+            self.skipTest("needs hpcc")
+        shutil.copy(example, self.folder / "hpccinf.txt")
+        path, done = self.record(*launcher(4, "openmpi"), "hpcc", flags=["--on-deadlock=abort"],
+                                 env={"OPENBLAS_NUM_THREADS": "1"})
+        self.assertNotIn("Deadlock", done.stderr)
+        self.assertTrue(self.report(path)["complete"])

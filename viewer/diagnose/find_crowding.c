@@ -14,27 +14,78 @@
 /* A thread is busy if it gets this part of the cpu time that the node's ranks get on average. */
 #define BUSY_PART 0.25
 
-#define LEAST_PREEMPTIONS 20.0 /* a second, for each cpu of a crowd */
+#define LEAST_PREEMPTIONS 5.0 /* a second, for each cpu of a crowd */
+
+/* A thread during the middle of the range, clear of the spinning as MPI starts and ends. */
+struct usage {
+    const char *affinity;
+    double share;       /* of the time, on a cpu */
+    double preemptions; /* a second */
+};
 
 /* Threads of one node and one step with the same affinity, or all of them. */
 struct crowd {
     const char *affinity;
     uint32_t *processes;
     double threads, cpus;
-    double lifetime, cpu_time, preemptions; /* summed over the threads; the last for a second */
+    double share, preemptions; /* summed over the threads */
 };
 
-static void crowd_join(struct crowd *crowd, uint32_t process, const struct wire_state *state,
-                       double lifetime)
+static struct usage usage_between(const struct wire_state *before, const struct wire_state *after,
+                                  double time)
+{
+    /* A count that fell belongs to a new thread with an old one's id. */
+    struct wire_state start =
+        before && before->cpu_time <= after->cpu_time ? *before : (struct wire_state){0};
+    double preemptions = (double)(after->preemptions - start.preemptions) * WIRE_SECOND / time;
+    return (struct usage){.share = fmin((double)(after->cpu_time - start.cpu_time) / time, 1),
+                          .preemptions = after->preemptions < 0 ? LEAST_PREEMPTIONS : preemptions};
+}
+
+static const struct wire_state *state_of(const struct wire_batch *moment,
+                                         const struct wire_sample *sample, uint16_t thread)
+{
+    for (uint32_t i = 0; sample && i < sample->states.count; i++)
+        if (moment->states[sample->states.first + i].key.thread == thread)
+            return &moment->states[sample->states.first + i];
+    return NULL;
+}
+
+/* For each process, a stb_ds array of its threads. */
+static struct usage **read_usage(struct survey *survey)
+{
+    const struct catalog *catalog = survey->catalog;
+    bool brief = survey->to - survey->from < SURVEY_PARTS * catalog->job.interval;
+    const struct wire_batch *early = survey_moment(survey, 1);
+    const struct wire_batch *late =
+        brief ? &survey->moment : survey_moment(survey, SURVEY_PARTS - 1);
+    struct usage **usage = array_zeroed(arrlenu(catalog->processes) + 1, sizeof *usage);
+    for (ptrdiff_t i = 0, j = 0; i < arrlen(late->samples); i++) {
+        const struct wire_sample *last = &late->samples[i], *first = NULL;
+        for (; j < arrlen(early->samples) && early->samples[j].process <= last->process; j++)
+            if (early->samples[j].process == last->process && early->samples[j].end < last->end)
+                first = &early->samples[j];
+        int64_t from = first ? first->end : catalog->processes[last->process].record.init_entry;
+        for (uint32_t k = 0; k < last->states.count && survey->processes[last->process].covered > 0;
+             k++) {
+            const struct wire_state *state = &late->states[last->states.first + k];
+            struct usage thread = usage_between(state_of(early, first, state->key.thread), state,
+                                                (double)MAX(last->end - from, 1));
+            thread.affinity =
+                catalog_thread(catalog, last->process, state->key.thread)->record.affinity;
+            arrput(usage[last->process], thread);
+        }
+    }
+    return usage;
+}
+
+static void crowd_join(struct crowd *crowd, uint32_t process, const struct usage *thread)
 {
     if (!arrlen(crowd->processes) || arrlast(crowd->processes) != process)
         arrput(crowd->processes, process);
     crowd->threads++;
-    crowd->lifetime += lifetime;
-    crowd->cpu_time += fmin((double)state->cpu_time, lifetime);
-    crowd->preemptions += state->preemptions < 0
-                              ? LEAST_PREEMPTIONS
-                              : (double)state->preemptions * WIRE_SECOND / lifetime;
+    crowd->share += thread->share;
+    crowd->preemptions += thread->preemptions;
 }
 
 static struct crowd *crowd_of(struct crowd **crowds, const char *affinity)
@@ -46,34 +97,28 @@ static struct crowd *crowd_of(struct crowd **crowds, const char *affinity)
     return &arrlast(*crowds);
 }
 
-static double lifetime_of(const struct survey *survey, const struct wire_sample *sample)
+/* The crowd of all busy threads of some processes, then those of each affinity. */
+static struct crowd *gather(struct usage *const *usage, const uint32_t *processes, size_t count)
 {
-    return (double)MAX(sample->end - survey->catalog->processes[sample->process].record.init_entry,
-                       1);
-}
-
-/* The share of its time that a process's busiest thread was on a cpu. */
-static double cpu_share(const struct survey *survey, const struct wire_sample *sample)
-{
-    int64_t most = 0;
-    for (uint32_t i = 0; i < sample->states.count; i++)
-        most = MAX(most, survey->moment.states[sample->states.first + i].cpu_time);
-    return fmin((double)most / lifetime_of(survey, sample), 1);
-}
-
-static void add_threads(const struct survey *survey, const struct wire_sample *sample,
-                        double least_share, struct crowd **crowds)
-{
-    double lifetime = lifetime_of(survey, sample);
-    for (uint32_t i = 0; i < sample->states.count; i++) {
-        const struct wire_state *state = &survey->moment.states[sample->states.first + i];
-        const char *affinity =
-            catalog_thread(survey->catalog, sample->process, state->key.thread)->record.affinity;
-        if (!*affinity || (double)state->cpu_time < least_share * lifetime)
-            continue;
-        crowd_join(&(*crowds)[0], sample->process, state, lifetime);
-        crowd_join(crowd_of(crowds, affinity), sample->process, state, lifetime);
+    double usual = 0;
+    for (size_t i = 0; i < count; i++) {
+        double most = 0;
+        for (ptrdiff_t j = 0; j < arrlen(usage[processes[i]]); j++)
+            most = fmax(most, usage[processes[i]][j].share);
+        usual += most / (double)count;
     }
+    struct crowd *crowds = NULL;
+    arrput(crowds, (struct crowd){0});
+    for (size_t i = 0; i < count; i++) {
+        for (ptrdiff_t j = 0; j < arrlen(usage[processes[i]]); j++) {
+            const struct usage *thread = &usage[processes[i]][j];
+            if (*thread->affinity && thread->share >= BUSY_PART * usual) {
+                crowd_join(&crowds[0], processes[i], thread);
+                crowd_join(crowd_of(&crowds, thread->affinity), processes[i], thread);
+            }
+        }
+    }
+    return crowds;
 }
 
 static void count_cpus(struct crowd *crowds)
@@ -92,12 +137,10 @@ static void count_cpus(struct crowd *crowds)
     hmfree(all);
 }
 
-/* Ranks that mostly sleep can share a cpu in peace. */
 static bool crowded(const struct crowd *crowd)
 {
     return crowd->cpus > 0 && crowd->threads > crowd->cpus &&
-           crowd->preemptions >= LEAST_PREEMPTIONS * crowd->cpus &&
-           crowd->cpu_time / crowd->lifetime * crowd->threads >= 0.25 * crowd->cpus;
+           crowd->preemptions >= LEAST_PREEMPTIONS * crowd->cpus;
 }
 
 /* The crowds of all nodes. */
@@ -115,7 +158,7 @@ static void note_crowd(struct crowding *crowding, const struct crowd *crowd, int
 {
     for (ptrdiff_t i = 0; i < arrlen(crowd->processes); i++)
         arrput(crowding->processes, crowd->processes[i]);
-    double used = fmin(crowd->cpu_time / crowd->lifetime * crowd->threads / crowd->cpus, 1);
+    double used = fmin(crowd->share / crowd->cpus, 1);
     crowding->surplus += (crowd->threads - crowd->cpus) * used;
     if (crowd->threads * crowding->worst.cpus >= crowding->worst.threads * crowd->cpus) {
         crowding->worst = *crowd;
@@ -131,18 +174,10 @@ static void note_crowd(struct crowding *crowding, const struct crowd *crowd, int
     }
 }
 
-static void survey_ranks(const struct survey *survey, const struct wire_sample *const *samples,
+static void survey_ranks(struct survey *survey, struct usage *const *usage,
                          const uint32_t *processes, size_t count, struct crowding *crowding)
 {
-    struct crowd *crowds = NULL;
-    arrput(crowds, (struct crowd){0});
-    double share = 0;
-    for (size_t i = 0; i < count; i++)
-        share +=
-            samples[processes[i]] ? cpu_share(survey, samples[processes[i]]) / (double)count : 0;
-    for (size_t i = 0; i < count; i++)
-        if (samples[processes[i]])
-            add_threads(survey, samples[processes[i]], BUSY_PART * share, &crowds);
+    struct crowd *crowds = gather(usage, processes, count);
     count_cpus(crowds);
 
     ptrdiff_t before = arrlen(crowding->processes);
@@ -152,6 +187,7 @@ static void survey_ranks(const struct survey *survey, const struct wire_sample *
             note_crowd(crowding, &crowds[i], online, crowds[0].threads);
     if (arrlen(crowding->processes) == before && crowded(&crowds[0]))
         note_crowd(crowding, &crowds[0], online, crowds[0].threads);
+    survey->shares_cpus |= crowds[0].cpus > 0 && (double)count > crowds[0].cpus;
     crowding->nodes += arrlen(crowding->processes) > before;
     for (ptrdiff_t i = 0; i < arrlen(crowds); i++)
         arrfree(crowds[i].processes);
@@ -167,8 +203,7 @@ static void tell_oversubscribed(struct survey *survey, const struct crowding *cr
     finding->target.view = FINDING_VIEW_NODES;
     finding->target.process = (int32_t)crowding->worst_process;
     finding->text = phrase_sentence("%.0f busy threads share %.0f %s on %s%s, so what looks like "
-                                    "waiting may be a rank that has "
-                                    "no cpu.",
+                                    "waiting may be a rank that has no cpu.",
                                     worst->threads, worst->cpus,
                                     phrase_number((size_t)worst->cpus, "cpu", "cpus"),
                                     survey->catalog->processes[crowding->worst_process].record.host,
@@ -176,7 +211,7 @@ static void tell_oversubscribed(struct survey *survey, const struct crowding *cr
     finding->remedy = array_text("Run no more ranks and threads than there are cpus for them, and "
                                  "measure again before acting on other findings.");
     phrase_evidence(finding, "Each is on a cpu %s of the time, and is preempted %s times a second",
-                    words_percent(worst->cpu_time / worst->lifetime).text,
+                    words_percent(worst->share / worst->threads).text,
                     words_count(round(worst->preemptions / worst->threads)).text);
     phrase_evidence(finding, "It affects %s",
                     phrase_ranks(survey->catalog, crowding->processes).text);
@@ -200,11 +235,7 @@ static void tell_pinned(struct survey *survey, const struct crowding *crowding)
 void find_crowding(struct survey *survey)
 {
     const struct catalog *catalog = survey->catalog;
-    const struct wire_sample **samples =
-        array_zeroed(arrlenu(catalog->processes) + 1, sizeof *samples);
-    for (ptrdiff_t i = 0; i < arrlen(survey->moment.samples); i++)
-        if (survey->processes[survey->moment.samples[i].process].covered > 0)
-            samples[survey->moment.samples[i].process] = &survey->moment.samples[i];
+    struct usage **usage = read_usage(survey);
 
     /* Steps may follow each other, so each is judged alone. */
     struct crowding crowding = {0};
@@ -214,9 +245,10 @@ void find_crowding(struct survey *survey)
             while (end < arrlenu(ids) && catalog->processes[ids[end]].record.step ==
                                              catalog->processes[ids[first]].record.step)
                 end++;
-            survey_ranks(survey, samples, ids + first, end - first, &crowding);
+            survey_ranks(survey, usage, ids + first, end - first, &crowding);
         }
     }
+    /* Ranks that mostly sleep can share a cpu in peace, as long as none waits for another. */
     if (survey_matters(survey, crowding.surplus * survey->efficiency.elapsed) ||
         (crowding.processes && survey_matters(survey, survey->total.waited))) {
         tell_oversubscribed(survey, &crowding);
@@ -225,5 +257,7 @@ void find_crowding(struct survey *survey)
     }
     arrfree(crowding.processes);
     arrfree(crowding.pinned);
-    free(samples);
+    for (ptrdiff_t id = 0; id < arrlen(catalog->processes); id++)
+        arrfree(usage[id]);
+    free(usage);
 }

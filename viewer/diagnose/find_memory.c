@@ -11,23 +11,20 @@
 #define LEAST_GROWTH (32.0 * 1024 * 1024)
 #define LEAST_SHARE  0.2 /* of the size before */
 
-/* The range is cut into this many parts. The first is left out, and each other must show growth. */
-enum { PARTS = 5 };
+/* The first part of the range is left out, and each other must show growth. */
+enum { PARTS = SURVEY_PARTS };
 
 /* The resident bytes of each process at the end of a part; NAN where unknown. */
-static double *resident_after(const struct survey *survey, int part)
+static double *resident_after(struct survey *survey, int part)
 {
     size_t count = arrlenu(survey->catalog->processes);
     double *resident = array_zeroed(count + 1, sizeof *resident);
     for (size_t id = 0; id < count; id++)
         resident[id] = NAN;
-    struct wire_batch moment = {0};
-    recording_moment(survey->recording, survey->from + (survey->to - survey->from) / PARTS * part,
-                     &moment);
-    for (ptrdiff_t i = 0; i < arrlen(moment.samples); i++)
-        if (moment.samples[i].process < count && moment.samples[i].resident >= 0)
-            resident[moment.samples[i].process] = (double)moment.samples[i].resident;
-    wire_batch_free(&moment);
+    const struct wire_batch *moment = survey_moment(survey, part);
+    for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++)
+        if (moment->samples[i].resident >= 0)
+            resident[moment->samples[i].process] = (double)moment->samples[i].resident;
     return resident;
 }
 

@@ -10,6 +10,8 @@
 #define MESSAGES     (AWAITS(SENDER) | AWAITS(RECEIVER) | AWAITS(BOTH) | AWAITS(POLL))
 #define MEETINGS     (AWAITS(ALL) | AWAITS(CONTRIBUTORS) | AWAITS(NOTHING))
 
+#define TIME_SLICES (20.0 * WIRE_MILLISECOND)
+
 static const struct sort {
     enum finding_kind kind;
     unsigned caused, waited; /* the sets of awaits on the culprit's side, and on the waiter's */
@@ -127,7 +129,7 @@ static bool find_serialization(struct blame *blame)
     struct survey *survey = blame->survey;
     double working = mean_work(survey) * survey->ranks / survey->efficiency.elapsed;
     bool by_messages = blame->totals[0] < blame->total * 0.6;
-    if (blame->steady > blame->total / 3 ||
+    if (blame->steady > blame->total / 3 || working < 0.5 ||
         !(working < 1.15 || (by_messages && working < 0.5 * survey->ranks)))
         return false;
 
@@ -252,18 +254,31 @@ static void tell_moving(const struct survey *survey, struct finding *finding,
                    "synchronize less often, or overlap the waiting with nonblocking calls.");
 }
 
+/* Ranks that share cpus make each other late in turn, by about a time slice. */
+static bool is_scheduling(const struct survey *survey, const struct sort *sort)
+{
+    double wait;
+    ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, sort->waited, &wait);
+    return survey->shares_cpus && row >= 0 &&
+           wait < TIME_SLICES * survey_sum(&survey->places, STATISTIC_COUNT, (size_t)row,
+                                           sort->waited & ~AWAITS(POLL));
+}
+
 static void tell_sort(struct blame *blame, size_t index)
 {
     enum { MOST_CULPRITS = 3 };
     struct survey *survey = blame->survey;
     const struct sort *sort = &sorts[index];
     uint32_t *culprits = survey_leaders(survey, blame->caused[index]);
-    if (!culprits)
+    bool even = blame->steady < blame->total / 2;
+    if (!culprits || (even && is_scheduling(survey, sort))) {
+        arrfree(culprits);
         return;
+    }
     struct phrase waiting;
     struct finding *finding =
         add_finding(survey, sort->kind, culprits, blame->totals[index], sort->waited, &waiting);
-    if (arrlen(culprits) > 1 && blame->steady < blame->total / 2)
+    if (even && arrlen(culprits) > 1)
         tell_moving(survey, finding, culprits, waiting.text);
     else
         tell_steady(survey, finding, sort, culprits, waiting.text);

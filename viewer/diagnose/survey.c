@@ -105,8 +105,19 @@ void survey_read(struct survey *survey)
 void survey_free(struct survey *survey)
 {
     wire_batch_free(&survey->moment);
+    for (int part = 0; part < SURVEY_PARTS; part++)
+        wire_batch_free(&survey->parts[part]);
     free(survey->processes);
     table_free(&survey->places);
+}
+
+const struct wire_batch *survey_moment(struct survey *survey, int part)
+{
+    struct wire_batch *moment = &survey->parts[part - 1];
+    if (!moment->samples)
+        recording_moment(survey->recording,
+                         survey->from + (survey->to - survey->from) / SURVEY_PARTS * part, moment);
+    return moment;
 }
 
 bool survey_matters(const struct survey *survey, double lost)
@@ -135,9 +146,11 @@ double survey_real_share(const struct survey *survey, unsigned awaits)
         all += wait;
         real += wait >= LEAST_REAL_WAIT * calls ? wait : 0;
     }
-    /* Ranks can only have waited for as much work as was done. */
-    double work = (survey->total.outside - survey->total.spun) * (survey->ranks - 1);
-    return all > 0 ? fmin(real, 2 * work) / all : 1;
+    /* Waiting far beyond all the work that was done is ranks holding each other up in transfers. */
+    double work = survey->total.outside - survey->total.spun + survey->by_kind[WIRE_KIND_IO];
+    if (real > 2 * work * (survey->ranks - 1))
+        return 0;
+    return all > 0 ? real / all : 1;
 }
 
 ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsigned awaits,

@@ -16,12 +16,15 @@ struct survey_process {
     double calls; /* point-to-point and collective */
 };
 
+enum { SURVEY_PARTS = 5 };
+
 struct survey {
     struct recording *recording;
     const struct catalog *catalog;
     int64_t from, to; /* narrowed to the time of the efficiencies, and to before any failure */
     bool at_end;      /* the range reaches the end of the recording */
-    struct wire_batch moment; /* at the end of the range */
+    struct wire_batch moment;              /* at the end of the range */
+    struct wire_batch parts[SURVEY_PARTS]; /* for survey_moment() */
 
     struct survey_process *processes; /* by id */
     struct survey_process total;
@@ -32,6 +35,7 @@ struct survey {
     /* Only if much time is spent in MPI: time, count, wait and caused, by place and awaits. */
     struct table places;
 
+    bool shares_cpus; /* some node has more ranks than cpus; set by find_crowding() */
     struct finding *findings;
     struct error *error;
     bool failed;
@@ -49,6 +53,9 @@ void survey_free(struct survey *survey);
  * failure is kept in the survey, and empties the table.
  */
 void survey_query(struct survey *survey, struct query query, struct table *table);
+
+/* Where each process was after `part` of the range's SURVEY_PARTS equal parts, from 1. */
+const struct wire_batch *survey_moment(struct survey *survey, int part);
 
 /* Whether a loss of so many nanoseconds, over all ranks, deserves a finding. */
 bool survey_matters(const struct survey *survey, double lost);
