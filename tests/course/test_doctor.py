@@ -1,5 +1,4 @@
 """mpitop doctor on this machine, and on set-ups that are broken in the usual ways."""
-# labels: asan
 import shutil
 import unittest
 

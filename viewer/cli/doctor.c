@@ -50,10 +50,9 @@ static bool has_agent(enum mpi_family family)
 
 static void check_installation(void)
 {
-    static const char *const parts[] = {
-        "lib/mpitop/libmpitop.so", "lib/mpitop/libmpitop-unwatched.so",
-        "lib/mpitop/openmpi.conf", "bin/mpitop-work",
-        "share/mpitop/themes",     "share/mpitop/labs/common"};
+    static const char *const parts[] = {"lib/mpitop/libmpitop.so",
+                                        "lib/mpitop/libmpitop-unwatched.so", "bin/mpitop-work",
+                                        "share/mpitop/themes", "share/mpitop/labs/common"};
     char *prefix = command_installed("");
     text_say(stdout, "", text_format("mpitop " MPITOP_VERSION " in %s", prefix), MOST_LINES);
     free(prefix);
