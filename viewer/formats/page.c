@@ -48,7 +48,7 @@ static int write_job(FILE *out, const struct report *report)
     const struct catalog *catalog = recording_catalog(report->recording);
     char *outcome = run_outcome(report->recording);
     struct words date = run_date(catalog);
-    int lines = text_say(out, "Job         ", text_format("%s", run_command(catalog)), 1);
+    int lines = text_say(out, "Job         ", text_format("%s", run_command(catalog)), 2);
     lines += text_say(out, "Run         ",
                       text_format("%s, %s%s%s", run_size(catalog).text, outcome,
                                   *date.text ? "; started " : "", date.text),
@@ -75,7 +75,7 @@ static int write_finding(FILE *out, const struct finding *finding, size_t number
     /* Who waits for whom is all that there is to act on in a job that hangs. */
     size_t evidence = finding_fatal(finding->kind) ? arrlenu(finding->evidence) : 0;
     for (size_t i = 0; i < evidence && i < MOST_EVIDENCE; i++)
-        lines += text_wrap(out, "     ", finding->evidence[i], 1);
+        lines += text_wrap(out, "     ", finding->evidence[i], i < MOST_EVIDENCE / 2 ? 2 : 1);
     if (evidence > MOST_EVIDENCE)
         lines += text_wrap(out, "     ", "...", 1);
     if (finding->remedy && *finding->remedy)

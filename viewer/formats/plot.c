@@ -21,7 +21,7 @@ struct plot_axis plot_time_axis(int64_t length)
         const char *name;
     } units[] = {{1, "ns"}, {1e3, "us"}, {1e6, "ms"}, {1e9, "s"}, {60e9, "min"}, {3600e9, "h"}};
     size_t unit = 0;
-    while (unit + 1 < COUNT_OF(units) && (double)length >= 4 * units[unit + 1].size)
+    while (unit + 1 < COUNT_OF(units) && (double)length >= 5 * units[unit + 1].size)
         unit++;
     double end = fmax((double)length / units[unit].size, 1), step = round_step(end / MOST_TICKS);
     struct plot_axis axis = {0};

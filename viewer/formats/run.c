@@ -83,8 +83,7 @@ char *run_outcome(const struct recording *recording)
                                                      : "recorded for %s; its end is unknown",
                            elapsed.text);
     if (job->signal)
-        return text_format("ended by signal %d (%s) after %s", job->signal, strsignal(job->signal),
-                           elapsed.text);
+        return text_format("ended by signal %d after %s", job->signal, elapsed.text);
     if (job->status)
         return text_format("failed with status %d after %s", job->status, elapsed.text);
     return text_format(catalog_complete(catalog) ? "finished in %s"

@@ -29,7 +29,7 @@ struct words run_date(const struct catalog *catalog);
 char *run_process_name(const struct catalog *catalog, uint32_t process);
 char *run_thread_name(const struct catalog *catalog, uint32_t process, uint32_t thread);
 
-/* "finished after 23.2 s", "killed by signal 9 (Killed) after 4.10 s" */
+/* "finished in 23.2 s", "ended by signal 9 after 4.10 s" */
 char *run_outcome(const struct recording *recording);
 
 /*

@@ -130,11 +130,12 @@ static void define_comms(struct definer *definer)
     define_group(definer, group++, string(definer, "all ranks"), 0, NULL,
                  (uint32_t)arrlen(trace->processes));
     for (size_t step = 0; step < arrlenu(catalog->steps); step++)
-        define_group(definer, group++,
-                     string_freeing(definer, text_format("world of step %zu", step)),
-                     trace->first_places[step], NULL, (uint32_t)catalog->steps[step].size);
+        define_group(definer, group++, string(definer, "MPI_COMM_WORLD"), trace->first_places[step],
+                     NULL, (uint32_t)catalog->steps[step].size);
     for (ptrdiff_t i = 0; i < hmlen(trace->comms); i++) {
         const struct otf2_comm *comm = &trace->comms[i];
+        if (comm->number < arrlenu(catalog->steps))
+            continue;
         char label[DIMENSION_LABEL_SIZE];
         dimension_label(catalog, DIMENSION_COMM, comm->key, label);
         define_group(definer, group++, string(definer, label),

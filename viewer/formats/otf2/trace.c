@@ -48,6 +48,7 @@ static struct otf2_location *location_of(struct otf2_trace *trace, uint32_t plac
 void otf2_trace_start(struct otf2_trace *trace, const struct catalog *catalog)
 {
     trace->catalog = catalog;
+    trace->next_comm = (OTF2_CommRef)arrlen(catalog->steps);
     for (size_t step = 0; step < arrlenu(catalog->steps); step++) {
         arrput(trace->first_places, (uint32_t)arrlen(trace->processes));
         for (int32_t rank = 0; rank < catalog->steps[step].size; rank++)
@@ -104,18 +105,18 @@ static struct otf2_comm *comm_of(struct otf2_trace *trace, uint32_t id)
     if (*record->remote || !*record->members || record->step >= arrlenu(trace->catalog->steps))
         return NULL;
     if (hmgeti(trace->comms, id) < 0) {
-        struct otf2_comm comm = {id, catalog_members(record->members), NULL};
+        struct otf2_comm comm = {id, .members = catalog_members(record->members)};
+        bool world = strcmp(record->name, "MPI_COMM_WORLD") == 0 &&
+                     arrlen(comm.members) == trace->catalog->steps[record->step].size;
         hmdefault(comm.ranks, -1);
-        for (int32_t rank = 0; rank < arrlen(comm.members); rank++)
+        for (int32_t rank = 0; rank < arrlen(comm.members); rank++) {
             hmput(comm.ranks, comm.members[rank], rank);
+            world = world && comm.members[rank] == rank;
+        }
+        comm.number = world ? record->step : trace->next_comm++;
         hmputs(trace->comms, comm);
     }
     return hmgetp(trace->comms, id);
-}
-
-static uint64_t comm_number(const struct otf2_trace *trace, const struct otf2_comm *comm)
-{
-    return arrlenu(trace->catalog->steps) + (uint64_t)(comm - trace->comms);
 }
 
 static void put(struct otf2_trace *trace, struct otf2_location *location, enum operation operation,
@@ -146,7 +147,7 @@ static void put_messages(struct otf2_trace *trace, struct otf2_location *locatio
         uint64_t world = catalog_process(trace->catalog, call->process)->record.step;
         put(trace, location, operation, operation == SEND ? call->begin : call->end,
             (struct arguments){{(uint64_t)(peer < 0 ? leg->peer : peer),
-                                peer < 0 ? world : comm_number(trace, comm), (uint32_t)leg->tag,
+                                peer < 0 ? world : comm->number, (uint32_t)leg->tag,
                                 (uint64_t)leg->bytes}});
     }
 }
@@ -163,7 +164,7 @@ static void put_collective(struct otf2_trace *trace, struct otf2_location *locat
             root = hmget(comm->ranks, call->legs[i].peer);
     put(trace, location, COLLECTIVE_BEGIN, call->begin, (struct arguments){{0}});
     put(trace, location, COLLECTIVE_END, call->end,
-        (struct arguments){{collective->operation, comm_number(trace, comm), (uint32_t)root,
+        (struct arguments){{collective->operation, comm->number, (uint32_t)root,
                             (uint64_t)call->sent, (uint64_t)call->received}});
 }
 

@@ -32,9 +32,10 @@ struct otf2_region {
     } * collective;
 };
 
-/* Numbered after the worlds, which have the numbers of their steps. */
+/* A world has the number of its step, and the others follow. */
 struct otf2_comm {
     uint32_t key;
+    OTF2_CommRef number;
     int32_t *members;
     struct {
         int32_t key, value;
@@ -53,6 +54,7 @@ struct otf2_trace {
     struct otf2_location *locations;
     struct otf2_region *regions;
     struct otf2_comm *comms;
+    OTF2_CommRef next_comm;
     struct event *untraced;
 };
 
