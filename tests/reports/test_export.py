@@ -120,7 +120,8 @@ class Exports(Case):
         self.assertIn(f"<b>{self.report(self.path)['efficiency']['parallel']:.0%}</b>", page)
         self.assertIn("simulated", page)
 
-    @unittest.skipUnless(shutil.which("chromium") and not SANITIZER, "there is no Chromium to use")
+    @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
+    @unittest.skipIf(SANITIZER, "the page is the same in every build")
     def test_chromium_lays_the_page_out_at_any_width(self):
         self.mpitop("export", self.path, "-o", "out.html")
         (self.folder / "probe.html").write_text(PROBE)

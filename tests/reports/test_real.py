@@ -12,7 +12,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import WORK, Case, launcher, program, tool, wait_for
+from harness import SOURCE, WORK, Case, launcher, program, tool, wait_for
 from jobs import JobCase
 from reports.readers import HAS_OTF2, read_json, read_otf2, read_protobuf
 
@@ -109,6 +109,20 @@ class Reports(Case):
         diff = json.loads(self.mpitop("diff", kept[0], kept[2], "--format", "json").stdout)
         receive, = (site for site in diff["sites"] if site["name"].startswith("MPI_Recv in main"))
         self.assertEqual((receive["calls_a"], receive["calls_b"]), (0, 0.5))
+
+    def test_diff_follows_call_sites_that_an_edit_moved(self):
+        source = (SOURCE / "tests" / "mpi" / "programs" / "relay.c").read_text()
+        paths = []
+        for added_lines in (0, 1):
+            (self.folder / "relay.c").write_text("\n" * added_lines + source)
+            self.run_command(tool("mpich", "mpicc"), "-g", "-Wl,--build-id", "-I", SOURCE / "agent",
+                             "relay.c")
+            paths.append(self.record(*launcher(1), "./a.out", 3)[0])
+        sites = json.loads(self.mpitop("diff", *paths, "--format", "json").stdout)["sites"]
+        line = source[:source.index("MPI_Isend")].count("\n") + 2
+        calls = {site["name"]: (site["calls_a"], site["calls_b"]) for site in sites}
+        self.assertEqual(calls[f"MPI_Isend in play_round relay.c:{line}"], (3, 3))
+        self.assertEqual(set(calls.values()), {(1, 1), (3, 3)})
 
     def test_a_study_stops_at_a_run_that_fails_or_has_other_ranks(self):
         relay = [*launcher(1), program("relay"), "1"]

@@ -1,4 +1,4 @@
-/* For each number on its input, makes so many sends to MPI_PROC_NULL at once and echoes the line. */
+/* For each number on its input, makes so many sends to MPI_PROC_NULL and echoes the line. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
