@@ -130,6 +130,9 @@ class LabCommand(Case):
         self.assertEqual([name for name in checks if not checks[name]["passed"]], ["answer"])
         self.assertEqual(verdict["output"], ["?[2Jvalue: 42", "value: 420"])
 
+        verdict, checks = self.submit("return MPI_Finalize();", "MPI_Finalize(); return 1;")
+        self.assertEqual([name for name in checks if not checks[name]["passed"]], ["answer"])
+
         self.assertFalse(self.submit("/* the end */", "abort();")[1]["ends"]["passed"])
 
         (self.lab / "lab.ini").write_text(SETTINGS.replace("ranks = 3", "ranks = 3\nlimit = 1"))

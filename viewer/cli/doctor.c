@@ -103,10 +103,11 @@ static bool tell_trial(struct trial trial, const char *what, enum mpi_family fam
 
 static void tell_tool(const char *role, const struct mpi_tool *tool)
 {
-    if (*tool->path)
-        tell(tool->family ? FINE : NOTE,
-             text_format("The %s %s is of %s%s%s.", role, tool->path, mpis_title(tool->family),
-                         *tool->version ? " " : "", tool->version));
+    if (tool->family)
+        tell(FINE, text_format("The %s %s is of %s%s%s.", role, tool->path,
+                               mpis_title(tool->family), *tool->version ? " " : "", tool->version));
+    else if (*tool->path)
+        tell(NOTE, text_format("The %s %s does not work, or is of another MPI.", role, tool->path));
     else
         tell(NOTE, text_format("It has no %s.", role));
 }
@@ -124,7 +125,7 @@ static void check_mpi(struct survey *survey, struct mpi_tools *tools)
     mpis_ask_compiler(compiler);
     mpis_ask_launcher(launcher);
     enum mpi_family family = compiler->family ? compiler->family : launcher->family;
-    printf("\n%s\n", family ? mpis_title(family) : "Another MPI");
+    printf("\n%s\n", mpis_title(family));
     tell_tool("compiler", compiler);
     tell_tool("launcher", launcher);
     if (launcher->family && launcher->family != family) {

@@ -37,16 +37,16 @@ static void judge_ending(struct verdict *verdict, struct recording *recording,
                          const struct finding *findings)
 {
     const struct catalog *catalog = recording_catalog(recording);
-    bool succeeded = run_succeeded(catalog);
+    bool complete = catalog_complete(catalog);
     bool together = arrlen(catalog->steps) == 1 && catalog_ranks(catalog) == verdict->lab->ranks;
     struct verdict_line *line =
-        add_line(verdict, "ends", "It runs to its end", succeeded && together);
+        add_line(verdict, "ends", "It runs to its end", complete && together);
     if (line->passed)
         return;
     char *outcome = run_outcome(recording);
     if (finding_of(findings, FINDING_DEADLOCK))
         line->seen = text_format("It was stopped in a deadlock.");
-    else if (!succeeded && (double)catalog->job.ended >= verdict->lab->limit * WIRE_SECOND)
+    else if (!complete && (double)catalog->job.ended >= verdict->lab->limit * WIRE_SECOND)
         line->seen = text_format("It was stopped at the limit of %g s.", verdict->lab->limit);
     else if (findings && finding_fatal(findings[0].kind))
         line->seen = array_text(findings[0].text);
@@ -55,7 +55,7 @@ static void judge_ending(struct verdict *verdict, struct recording *recording,
     free(outcome);
 }
 
-static void judge_answer(struct verdict *verdict)
+static void judge_answer(struct verdict *verdict, int status)
 {
     const char *answer = verdict->lab->answer;
     size_t length = strlen(answer);
@@ -63,9 +63,12 @@ static void judge_answer(struct verdict *verdict)
     for (const char *at = verdict->output; (at = strstr(at, answer)); at++)
         printed |= (at == verdict->output || at[-1] == '\n') &&
                    strchr("\n", at[length + strspn(at + length, " \t\r")]);
-    struct verdict_line *line = add_line(verdict, "answer", "Its answer is right", printed);
+    struct verdict_line *line =
+        add_line(verdict, "answer", "Its answer is right", printed && status == 0);
     if (!printed)
         line->seen = text_format("It did not print the line '%s'", answer);
+    else if (status)
+        line->seen = text_format("It exited with %d.", status);
 }
 
 static char *tell_value(const struct verdict_line *line)
@@ -112,7 +115,7 @@ bool verdict_run(struct verdict *verdict, struct recording *recording, struct er
     verdict->output = tool_recorded_output(recording);
     bool judged = findings_collect(recording, 0, 0, &findings, error);
     judge_ending(verdict, recording, findings);
-    judge_answer(verdict);
+    judge_answer(verdict, recording_catalog(recording)->job.status);
     for (size_t i = 0; i < arrlenu(verdict->lab->checks) && judged; i++)
         judged = judge_check(verdict, &verdict->lab->checks[i], recording, findings, error);
     findings_free(findings);

@@ -15,7 +15,7 @@ static const struct {
     const char *macro;      /* that its mpi.h defines */
     const char *banners[2]; /* in its launcher's answer to --version */
 } families[FAMILIES] = {
-    [FAMILY_UNKNOWN] = {.title = "an unknown MPI"},
+    [FAMILY_UNKNOWN] = {.title = "Another MPI"},
     [FAMILY_MPICH] = {"MPICH", "mpich", "MPICH_VERSION", {"HYDRA", "Intel(R) MPI"}},
     [FAMILY_OPEN_MPI] = {"Open MPI", "openmpi", "OMPI_MAJOR_VERSION", {"Open MPI", "OpenRTE"}},
 };
