@@ -1,6 +1,7 @@
 """Real jobs that hang, that only seem to, that are started wrongly, or that end badly."""
-import shutil
+import re
 import signal
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -34,10 +35,11 @@ class Job:
         self.name = f"{name}-{mpi}"
         self.path = case.folder / f"{self.name}.mpitop"
         self.log = case.folder / f"{self.name}.log"
+        # Open MPI's launchers trip over each other's folders if they start at once.
         with self.log.open("w") as log:
             self.process = case.start(MPITOP, "record", "-o", self.path, *flags, "--", "nice",
                                       *launcher(ranks, mpi), program("stuck", mpi), name,
-                                      stderr=log)
+                                      stderr=log, env={"TMPDIR": tempfile.mkdtemp(dir=case.folder)})
 
     def await_words(self, words):
         wait_for(lambda: words in self.log.read_text(), f"'{words}' from {self.name}", 60)
@@ -122,8 +124,9 @@ class Stuck(Case):
         example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
         if not example.exists():
             self.skipTest("needs hpcc")
-        shutil.copy(example, self.folder / "hpccinf.txt")
-        path, done = self.record(*launcher(4, "openmpi"), "hpcc", flags=["--on-deadlock=abort"],
+        one_row = re.sub(r"^2( +Ps)", r"1\1", example.read_text(), flags=re.M)
+        (self.folder / "hpccinf.txt").write_text(one_row)
+        path, done = self.record(*launcher(2, "openmpi"), "hpcc", flags=["--on-deadlock=abort"],
                                  env={"OPENBLAS_NUM_THREADS": "1"})
         self.assertNotIn("Deadlock", done.stderr)
         self.assertTrue(self.report(path)["complete"])

@@ -40,36 +40,6 @@ struct blame {
     double steady; /* the waiting that uneven totals of work explain */
 };
 
-static struct blame read_blame(struct survey *survey)
-{
-    struct blame blame = {.survey = survey};
-    struct table table;
-    survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
-                                         STATISTIC_CAUSED}},
-                 &table);
-    /* Blame has no time within a sample, so the ends of a range cut it less truly than waits. */
-    double all = 0;
-    for (size_t row = 0; row < table.rows.count; row++)
-        all += survey_sum(&table, STATISTIC_CAUSED, row, ~0U);
-    double scale = fmin(survey->total.waited / fmax(all, 1), 2);
-
-    for (size_t sort = 0; sort < SORTS; sort++) {
-        blame.caused[sort] = array_zeroed(arrlenu(survey->catalog->processes), sizeof(double));
-        double real = scale * survey_real_share(survey, sorts[sort].waited);
-        for (size_t row = 0; row < table.rows.count; row++) {
-            double caused = real * survey_sum(&table, STATISTIC_CAUSED, row, sorts[sort].caused);
-            blame.caused[sort][table_key(&table.rows, row, 0)] = caused;
-            blame.totals[sort] += caused;
-        }
-        blame.total += blame.totals[sort];
-    }
-    table_free(&table);
-    blame.steady =
-        survey->total.spun + survey->total.outside * (1 / survey->efficiency.load_balance - 1);
-    return blame;
-}
-
 static double work_of(const struct survey *survey, uint32_t process)
 {
     return survey->processes[process].outside - survey->processes[process].spun;
@@ -78,6 +48,76 @@ static double work_of(const struct survey *survey, uint32_t process)
 static double mean_work(const struct survey *survey)
 {
     return (survey->total.outside - survey->total.spun) / survey->ranks;
+}
+
+/* The sort that makes up nearly all of the blame, or SORTS. */
+static size_t sole_sort(const struct survey *survey)
+{
+    double caused[SORTS] = {0}, all = 0;
+    for (size_t sort = 0; sort < SORTS; sort++) {
+        for (size_t row = 0; row < survey->places.rows.count; row++)
+            caused[sort] += survey_sum(&survey->places, STATISTIC_CAUSED, row, sorts[sort].caused);
+        all += caused[sort];
+    }
+    size_t sort = 0;
+    while (sort < SORTS && caused[sort] < 0.99 * all)
+        sort++;
+    return sort;
+}
+
+static void read_caused(struct blame *blame)
+{
+    struct survey *survey = blame->survey;
+    size_t count = arrlenu(survey->catalog->processes), sole = sole_sort(survey);
+    for (size_t sort = 0; sort < SORTS; sort++)
+        blame->caused[sort] = array_zeroed(count, sizeof(double));
+    if (sole < SORTS) {
+        for (size_t id = 0; id < count; id++)
+            blame->caused[sole][id] = survey->processes[id].caused;
+        return;
+    }
+    struct table table;
+    survey_query(survey,
+                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
+                                         STATISTIC_CAUSED}},
+                 &table);
+    for (size_t sort = 0; sort < SORTS; sort++)
+        for (size_t row = 0; row < table.rows.count; row++)
+            blame->caused[sort][table_key(&table.rows, row, 0)] =
+                survey_sum(&table, STATISTIC_CAUSED, row, sorts[sort].caused);
+    table_free(&table);
+}
+
+static double caused_by(const struct blame *blame, uint32_t process)
+{
+    double caused = 0;
+    for (size_t sort = 0; sort < SORTS; sort++)
+        caused += blame->caused[sort][process];
+    return caused;
+}
+
+static struct blame read_blame(struct survey *survey)
+{
+    struct blame blame = {.survey = survey};
+    read_caused(&blame);
+
+    /* Blame has no time within a sample, so the ends of a range cut it less truly than waits. */
+    uint32_t count = (uint32_t)arrlenu(survey->catalog->processes);
+    double all = 0;
+    for (uint32_t id = 0; id < count; id++) {
+        all += caused_by(&blame, id);
+        blame.steady =
+            fmax(blame.steady, (work_of(survey, id) - mean_work(survey)) * survey->ranks);
+    }
+    double scale = fmin(survey->total.waited / fmax(all, 1), 2);
+
+    for (size_t sort = 0; sort < SORTS; sort++) {
+        double real = scale * survey_real_share(survey, sorts[sort].waited);
+        for (uint32_t id = 0; id < count; id++)
+            blame.totals[sort] += blame.caused[sort][id] *= real;
+        blame.total += blame.totals[sort];
+    }
+    return blame;
 }
 
 /* Adds a finding about waiting in the set `awaits`, and writes "4.1 s in MPI_Recv at a.c:8". */
@@ -113,14 +153,6 @@ static void add_efficiency(const struct survey *survey, struct finding *finding)
     if (finding->estimated)
         phrase_evidence(finding, "%s of the job's waiting is estimated from the shortest calls",
                         words_percent(survey->total.guessed / survey->total.waited).text);
-}
-
-static double caused_by(const struct blame *blame, uint32_t process)
-{
-    double caused = 0;
-    for (size_t sort = 0; sort < SORTS; sort++)
-        caused += blame->caused[sort][process];
-    return caused;
 }
 
 /* The work is even, yet most ranks are idle at any time, because each needs another's result. */

@@ -47,6 +47,7 @@ static void add_totals(struct survey_process *sum, const struct table *table, si
     }
     sum->waited += wait;
     sum->guessed += table_value(table, STATISTIC_GUESSED, row, column);
+    sum->caused += table_value(table, STATISTIC_CAUSED, row, column);
     sum->spun += wire_in_mpi(kind) ? 0 : wait;
     if (kind == WIRE_KIND_POINT_TO_POINT || kind == WIRE_KIND_COLLECTIVE)
         sum->calls += table_value(table, STATISTIC_COUNT, row, column);
@@ -61,7 +62,7 @@ static void read_totals(struct survey *survey)
                              .spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
                                       SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
                              .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                     WIRE_BIT(STATISTIC_GUESSED)},
+                                     WIRE_BIT(STATISTIC_GUESSED) | WIRE_BIT(STATISTIC_CAUSED)},
               &table);
     for (size_t row = 0; row < table.rows.count; row++) {
         for (size_t column = 0; column < table.columns.count; column++) {

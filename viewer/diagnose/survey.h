@@ -11,7 +11,7 @@
 /* Times are nanoseconds. */
 struct survey_process {
     double covered, outside; /* of the main thread */
-    double waited, guessed;
+    double waited, guessed, caused;
     double spun;  /* the part of the waiting that lies between polls */
     double calls; /* point-to-point and collective */
 };
