@@ -122,39 +122,53 @@ static bool get_plane(struct wire_reader *reader, struct planes *planes, size_t 
     return packer && packer->unpack(packer->context, unpacked, rows, stored.at, size) == rows;
 }
 
+/* Sets the numbers in one pass over up to two planes, which is all that most columns have. */
 static void join_planes(uint64_t *restrict numbers, const struct planes *planes, size_t first,
                         size_t count)
 {
+    static const uint8_t zeros[TILE];
+    const uint8_t *restrict low = planes->bytes[0] ? planes->bytes[0] + first : zeros;
+    const uint8_t *restrict high = planes->bytes[1] ? planes->bytes[1] + first : zeros;
+    const uint64_t shared = planes->shared;
     for (size_t i = 0; i < count; i++)
-        numbers[i] = planes->shared;
-    for (int plane = 0; plane < planes->count; plane++) {
+        numbers[i] = shared | (uint16_t)(low[i] | high[i] << 8);
+    for (int plane = 2; plane < planes->count; plane++) {
         const uint8_t *restrict bytes = planes->bytes[plane];
-        if (!bytes)
-            continue;
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; bytes && i < count; i++)
             numbers[i] |= (uint64_t)bytes[first + i] << 8 * plane;
     }
 }
 
-/* The inverse of gather(). `carried` takes the base from one tile to the next. */
-static bool scatter(const uint64_t *restrict numbers, const struct wire_column *column,
-                    struct wire_rows rows, uint64_t *carried)
+/* The inverse of gather(), compiled for each coding. `carried` takes the base to the next tile. */
+static inline __attribute__((always_inline)) bool
+scatter_as(enum wire_coding coding, const uint64_t *restrict numbers,
+           const struct wire_column *column, struct wire_rows rows, uint64_t *carried)
 {
     char *member = (char *)rows.first + column->offset;
-    const enum wire_coding coding = column->coding;
     const uint64_t low = (uint64_t)column->low, range = (uint64_t)column->high - low;
     uint64_t base = *carried;
-    bool outside = false;
 #define SCATTER(type)                                                                              \
-    for (size_t i = 0; i < rows.count; i++, member += rows.size) {                                 \
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < rows.count; i++, member += rows.size)           \
+    {                                                                                              \
         uint64_t step = coding == WIRE_PLAIN ? numbers[i] : (uint64_t)wire_unfold(numbers[i]);     \
-        outside |= base + step - low > range;                                                      \
+        if (base + step - low > range)                                                             \
+            return false;                                                                          \
         *(type *)(void *)member = (type)(base + step);                                             \
         base = next_base(coding, base, base + step, member);                                       \
     }
     WITH_TYPE(column, SCATTER);
     *carried = base;
-    return !outside;
+    return true;
+}
+
+static bool scatter(const uint64_t *restrict numbers, const struct wire_column *column,
+                    struct wire_rows rows, uint64_t *carried)
+{
+    if (column->coding == WIRE_PLAIN)
+        return scatter_as(WIRE_PLAIN, numbers, column, rows, carried);
+    if (column->coding == WIRE_DELTA)
+        return scatter_as(WIRE_DELTA, numbers, column, rows, carried);
+    return scatter_as(WIRE_GAP, numbers, column, rows, carried);
 }
 
 void wire_column_skip(struct wire_reader *reader)
