@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "formats/text.h"
 #include "query/words.h"
 #include "wire/array.h"
 
@@ -62,11 +63,21 @@ static void print_option(const struct command_option *option)
         printf("      %-22s %s\n", form, option->help);
 }
 
+static void print_paragraphs(const char *text)
+{
+    char *copy = array_text(text), *rest = copy;
+    while (rest && *rest)
+        text_wrap(stdout, "", strsep(&rest, "\n"), INT_MAX);
+    free(copy);
+}
+
 void command_help(const struct command *command)
 {
     printf("usage: mpitop %s %s\n\n%s\n", command->name, command->arguments, command->summary);
-    if (command->details)
-        printf("\n%s%s", command->details, strrchr(command->details, '\0')[-1] == '\n' ? "" : "\n");
+    if (command->details) {
+        putchar('\n');
+        print_paragraphs(command->details);
+    }
     printf("\nOptions:\n");
     for (const struct command_option *option = command->options; option && option->name; option++)
         print_option(option);

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "query/words.h"
+#include "store/recording.h"
 #include "wire/array.h"
 
 #include <errno.h>
@@ -59,9 +60,30 @@ static int run_help(const char *name)
     return command || !name ? STATUS_OK : STATUS_MISUSED;
 }
 
+/* Watches a job, unless the first word was meant as something else. */
+static int run_job(int argc, char **argv)
+{
+    enum { NOT_FOUND = 127, TWO_SLIPS = 4 };
+    const char *word = argv[1];
+    if (recording_recognise(word)) {
+        command_say("%s is a recording; put 'replay' or 'report' before it", word);
+        return STATUS_MISUSED;
+    }
+    struct words_nearest nearest = {.typed = word};
+    for (const struct command *const *command = commands; *command; command++)
+        if (!(*command)->unlisted)
+            words_offer(&nearest, (*command)->name);
+    int status = command_watch.run(argc, argv);
+    if (status == NOT_FOUND && nearest.distance <= TWO_SLIPS)
+        command_say("did you mean 'mpitop %s'?", nearest.best);
+    return status;
+}
+
 static int dispatch(int argc, char **argv)
 {
-    const char *word = argc > 1 ? argv[1] : "attach";
+    if (argc < 2)
+        return command_attach.run(argc, argv);
+    const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         return run_help(argv[2]);
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
@@ -69,10 +91,7 @@ static int dispatch(int argc, char **argv)
         return STATUS_OK;
     }
     const struct command *command = command_named(word);
-    if (command && argc > 1)
-        return command->run(argc - 1, argv + 1);
-    command = command ? command : command_named("watch");
-    return command ? command->run(argc, argv) : run_help(word);
+    return command ? command->run(argc - 1, argv + 1) : run_job(argc, argv);
 }
 
 static _Noreturn void out_of_memory(void)
