@@ -65,6 +65,9 @@ static void wait_until(struct channel *channel, int64_t deadline)
 
 static void send_until_stopped(struct channel *channel)
 {
+    /* At once, so that launches are numbered in order, and a rank that dies young was seen. */
+    send_harvest(channel);
+
     /* The first answer moves the grid, so the next harvest is worked out anew each time. */
     for (int64_t last = host_now(); !guest_stopping();) {
         int64_t now = host_now();

@@ -15,6 +15,13 @@
 
 #define PATIENCE (30 * WIRE_SECOND)
 
+/* TSan cannot see the atomics in ZeroMQ's queues, so it takes every message for a race. */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:libzmq.so\ncalled_from_lib:libsodium.so\n";
+}
+
 static struct inbox inbox;
 static void *clients;
 static char *const command[] = {(char *)"true", NULL};

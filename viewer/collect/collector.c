@@ -84,6 +84,12 @@ static void write_frame(struct collector *collector)
         fail(collector, 0);
 }
 
+static void write_everything(struct collector *collector)
+{
+    write_frame(collector);
+    write_frame(collector); /* the one that a trace holds back */
+}
+
 /* Returns whether there may be more. */
 static bool record_output(struct collector *collector)
 {
@@ -228,7 +234,7 @@ static void record_job(struct collector *collector)
             have_job_stopped(collector);
         if (warned && !flushed) {
             flushed = true;
-            write_frame(collector);
+            write_everything(collector);
         }
     }
     write_job(collector);
@@ -243,7 +249,7 @@ static void record_job(struct collector *collector)
     while (record_output(collector) && now_of(collector) < ended + LINES_AT_END)
         continue;
     intake_give_up(collector->intake, INT64_MAX);
-    write_frame(collector);
+    write_everything(collector);
 }
 
 static struct wire_job describe_job(const struct job_options *options)

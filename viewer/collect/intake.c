@@ -388,12 +388,14 @@ int64_t intake_await_lines(struct intake *intake)
 
 bool intake_write(struct intake *intake, struct error *error)
 {
+    const struct catalog *catalog = writer_catalog(intake->writer);
     sites_assign(&intake->sites, &intake->frame);
     bool written = writer_flush(intake->writer, error);
-    if (written && arrlenu(intake->frame.samples)) {
-        waits_fill(intake->waits, writer_catalog(intake->writer), &intake->frame);
-        written = writer_frame(intake->writer, &intake->frame, error);
-    }
+    if (written && catalog->job.flags & WIRE_JOB_TRACE)
+        waits_fill_late(intake->waits, catalog, &intake->frame);
+    else if (written && arrlenu(intake->frame.samples))
+        waits_fill(intake->waits, catalog, &intake->frame);
+    written = written && writer_frame(intake->writer, &intake->frame, error);
     wire_batch_clear(&intake->frame);
     return written;
 }

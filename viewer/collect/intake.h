@@ -37,7 +37,10 @@ void intake_give_up(struct intake *intake, int64_t time);
 /* Takes source lines that were found. Returns since when one has been awaited, or 0. */
 int64_t intake_await_lines(struct intake *intake);
 
-/* Writes the records and samples that have come since the last time, with their wait states. */
+/*
+ * Writes the records and samples that have come since the last time, with their wait states. A
+ * trace's samples are held until the next time, when the other ends of their calls are in.
+ */
 bool intake_write(struct intake *intake, struct error *error);
 
 struct intake_status {
