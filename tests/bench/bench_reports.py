@@ -15,21 +15,21 @@ from pathlib import Path
 from harness import BUILD, MPITOP, launcher
 from reports.readers import HAS_OTF2
 
-NETPIPE = [*launcher(2), "NPmpich2", "-u", "65536", "-n", "2000", "-p", "0"]
+NETPIPE = [*launcher(2), "NPmpich2", "-u", "65536", "-n", "5000", "-p", "0"]
 
 
 def run(*words):
     return subprocess.run(words, capture_output=True, check=True, text=True).stdout
 
 
-def seconds(*words, repeats=5):
-    """The least elapsed time of a command."""
-    def once():
+def seconds(*commands, repeats=7):
+    """The least elapsed time of each command, over runs that take turns."""
+    def once(words):
         start = time.perf_counter()
         run(*words)
         return time.perf_counter() - start
 
-    return min(once() for _ in range(repeats))
+    return map(min, zip(*([once(words) for words in commands] for _ in range(repeats))))
 
 
 def size_of(path):
@@ -52,13 +52,13 @@ def trace():
     show("calls without their own times", f"{counted - calls:,}", "0", calls == counted)
     each = size_of(path) / calls
     show("size", f"{each:.2f} bytes a call", "4", each <= 4)
-    ours = seconds(reader, path)
-    show("reading", f"{calls / ours / 1e6:.1f} M calls/s")
     if not HAS_OTF2:
+        print("  OTF2 is not installed, so there is no reading rate to compare with")
         return
     run(MPITOP, "export", path, "--format", "otf2", "-o", "netpipe")
-    theirs = seconds("otf2-print", "--silent", "netpipe/traces.otf2")
+    ours, theirs = seconds([reader, path], ["otf2-print", "--silent", "netpipe/traces.otf2"])
     show("the same calls as OTF2", f"{size_of(Path('netpipe')) / calls:.1f} bytes a call")
+    show("reading", f"{calls / ours / 1e6:.1f} M calls/s")
     show("otf2-print --silent", f"{calls / theirs / 1e6:.1f} M calls/s")
     show("reading, against otf2-print", f"{theirs / ours:.1f} times", "3", theirs >= 3 * ours)
 
@@ -86,9 +86,9 @@ def reports(source):
     report = json.loads(run(MPITOP, "report", path, "-f", "json", "-t", "all/all/count"))
     print(f"{report['ranks']:,} {'simulated ' * report['simulated']}ranks over "
           f"{report['elapsed']:,.0f} s, {size_of(path) / 1e6:.0f} MB")
-    page = seconds(MPITOP, "report", path)
+    page, tables = seconds([MPITOP, "report", path], [MPITOP, "report", path, "-f", "tsv"])
     show("the default report", f"{page:.2f} s", "1 s for an hour", page < 1)
-    show("the six classic tables", f"{seconds(MPITOP, 'report', path, '-f', 'tsv'):.2f} s")
+    show("the six classic tables", f"{tables:.2f} s")
     for name in ["html", "perfetto"] + ["otf2"] * HAS_OTF2:
         export(path, name)
 
