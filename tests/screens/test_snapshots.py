@@ -89,6 +89,7 @@ class KnownJob(ScreenCase):
         self.assertEqual([order(keys) for keys in ("\\ BETA", "\\ beta Enter Esc")], ["23", "0123"])
         for keys, rank in ("/ bet", "2"), ("/ bet Enter n", "3"), ("/ bet Enter n n", "2"):
             self.assertIn(("›", rank), ranks(keys))
+        self.assert_shows(self.look("3 < <", size="140x30"), "WORK▼")
         self.assert_shows(self.look("/ gamma"), "Nothing here matches 'gamma'")
 
     def test_a_range_applies_to_every_screen(self):

@@ -100,6 +100,12 @@ static struct rect pixel_rect(const struct matrix *matrix, int row, int column)
                          MAX(height, 1)};
 }
 
+/* The ramp starts above its coldest colour, so that the least traffic differs from none. */
+static double heat_of(const struct matrix *matrix, double value)
+{
+    return 0.12 + 0.88 * value / matrix->largest;
+}
+
 static uint32_t half_colour(const struct matrix *matrix, int row, int column)
 {
     const struct canvas *canvas = &matrix->view->canvas;
@@ -107,7 +113,7 @@ static uint32_t half_colour(const struct matrix *matrix, int row, int column)
     if (row >= matrix->size)
         return paper;
     double value = matrix->pixels[row * matrix->size + column].value;
-    return value > 0 ? widget_heat_colour(canvas, 0.12 + 0.88 * value / matrix->largest)
+    return value > 0 ? widget_heat_colour(canvas, heat_of(matrix, value))
                      : colour_blend(paper, canvas_style(canvas, ROLE_TRACK).foreground, 0.3);
 }
 
@@ -123,7 +129,7 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
         for (int x = 0; x < rect.width; x++)
             canvas_put(canvas, rect.x + x, rect.y, L'▄', style);
     } else if (value > 0) {
-        struct style style = widget_heat(canvas, rect, 0.12 + 0.88 * value / matrix->largest);
+        struct style style = widget_heat(canvas, rect, heat_of(matrix, value));
         struct words words = widget_value(matrix->statistic, value, false);
         pen_take(&pen, (rect.width - glyph_columns(words.text) + 1) / 2);
         if (rect.width >= NUMBER_CELL)
@@ -137,36 +143,38 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
         pen_centre(pen, ROLE_BORDER, "·");
 }
 
-static void draw_axes(const struct matrix *matrix, int cursor_row, int cursor_column)
+static void draw_row_labels(const struct matrix *matrix, int current)
 {
-    struct view *view = matrix->view;
-    struct pen top = {&view->canvas, matrix->plot.x, matrix->plot.y - 1,
-                      matrix->plot.x + matrix->plot.width};
-    int every = matrix->cell_width >= LABEL_WIDTH || matrix->first_column + matrix->span <= 10 ? 1
-                : matrix->cell_width >= 3                                                      ? 2
-                                          : 8 / matrix->cell_width;
-    for (int i = 0; i < matrix->size; i++) {
-        struct rect row = pixel_rect(matrix, i, 0), column = pixel_rect(matrix, 0, i);
-        struct pen left = {&view->canvas, MAX(1, row.x - LABEL_WIDTH), row.y + row.height / 2,
-                           row.x - 1};
+    int together = matrix->cell_height ? 1 : 2; /* pixels on one line */
+    for (int i = 0; i < matrix->size; i += together) {
+        struct rect row = pixel_rect(matrix, i, 0);
+        struct pen pen = {&matrix->view->canvas, MAX(1, row.x - LABEL_WIDTH),
+                          row.y + row.height / 2, row.x - 1};
+        int member = matrix->first_row + i * matrix->fold;
         char label[16];
-        snprintf(label, sizeof label, "%d", matrix->first_row + i * matrix->fold);
-        if (matrix->cell_height || i % 2 == 0) {
-            pen_right(&left,
-                      (matrix->cell_height ? i : i | 1) ==
-                              (matrix->cell_height ? cursor_row : cursor_row | 1)
-                          ? ROLE_ACCENT
-                          : ROLE_DIM,
-                      label);
-            row.width = matrix->plot.width;
-            view_hotspot(view, row, ACTION_PICK_ROW, matrix->first_row + i * matrix->fold);
-        }
-        snprintf(label, sizeof label, "%d", matrix->first_column + i * matrix->fold);
-        top.x = column.x + (every == 1 ? MAX(0, column.width - glyph_columns(label)) / 2 : 0);
-        if (i % every == 0 && glyph_columns(label) <= pen_room(&top))
-            pen_text(&top, i == cursor_column ? ROLE_ACCENT : ROLE_DIM, label);
-        column.height = matrix->plot.height;
-        view_hotspot(view, column, ACTION_PICK_COLUMN, matrix->first_column + i * matrix->fold);
+        snprintf(label, sizeof label, "%d", member);
+        pen_right(&pen, i / together == current / together ? ROLE_ACCENT : ROLE_DIM, label);
+        row.width = matrix->plot.width;
+        view_hotspot(matrix->view, row, ACTION_PICK_ROW, member);
+    }
+}
+
+static void draw_column_labels(const struct matrix *matrix, int current)
+{
+    struct rect plot = matrix->plot;
+    bool all = matrix->cell_width >= LABEL_WIDTH || matrix->first_column + matrix->span <= 10;
+    int every = all ? 1 : MAX(2, 8 / matrix->cell_width);
+    for (int i = 0; i < matrix->size; i++) {
+        struct rect column = pixel_rect(matrix, 0, i);
+        struct pen pen = {&matrix->view->canvas, column.x, plot.y - 1, plot.x + plot.width};
+        int member = matrix->first_column + i * matrix->fold;
+        char label[16];
+        int width = snprintf(label, sizeof label, "%d", member);
+        pen_take(&pen, all ? (column.width - width) / 2 : 0);
+        if (i % every == 0 && width <= pen_room(&pen))
+            pen_text(&pen, i == current ? ROLE_ACCENT : ROLE_DIM, label);
+        column.height = plot.height;
+        view_hotspot(matrix->view, column, ACTION_PICK_COLUMN, member);
     }
 }
 
@@ -191,24 +199,32 @@ static void write_pair(const struct matrix *matrix, struct pen pen, struct pair 
               dimension_label(matrix->view->catalog, dimension, pair.to, to));
 }
 
-static int heaviest_first(const void *left, const void *right)
+/* Heaviest first, as a stb_ds array. All-to-all traffic has too many pairs to sort on each draw. */
+static struct pair *find_heaviest(const struct pair *pairs, int count)
 {
-    const struct pair *one = left, *other = right;
-    return one->value != other->value ? COMPARE(other->value, one->value)
-           : one->from != other->from ? COMPARE(one->from, other->from)
-                                      : COMPARE(one->to, other->to);
+    struct pair *heaviest = NULL;
+    for (size_t i = 0; i < arrlenu(pairs); i++) {
+        ptrdiff_t place = arrlen(heaviest);
+        while (place > 0 && heaviest[place - 1].value < pairs[i].value)
+            place--;
+        if (place < count)
+            arrins(heaviest, place, pairs[i]);
+        if (arrlen(heaviest) > count)
+            arrsetlen(heaviest, (size_t)count);
+    }
+    return heaviest;
 }
 
-static void draw_heaviest(struct matrix *matrix, struct rect rect)
+static void draw_heaviest(const struct matrix *matrix, struct rect rect)
 {
     struct panel panel = panel_draw(matrix->view, rect, false);
     panel_title(&panel, "Heaviest");
     panel_remark(&panel, "of %s", widget_plural(arrlen(matrix->pairs), "pair").text);
     panel_footnote(&panel, "%s in all", widget_value(matrix->statistic, matrix->total, false).text);
-    if (matrix->pairs)
-        qsort(matrix->pairs, arrlenu(matrix->pairs), sizeof *matrix->pairs, heaviest_first);
-    for (int y = 0; y < MIN(panel.inside.height, arrlen(matrix->pairs)); y++)
-        write_pair(matrix, pen_at(&matrix->view->canvas, panel.inside, y), matrix->pairs[y]);
+    struct pair *heaviest = find_heaviest(matrix->pairs, panel.inside.height);
+    for (int y = 0; y < arrlen(heaviest); y++)
+        write_pair(matrix, pen_at(&matrix->view->canvas, panel.inside, y), heaviest[y]);
+    arrfree(heaviest);
 }
 
 static void draw_plot(struct matrix *matrix, struct panel *panel, struct rect caption)
@@ -226,7 +242,8 @@ static void draw_plot(struct matrix *matrix, struct panel *panel, struct rect ca
     for (int y = 0; y < matrix->size; y++)
         for (int x = 0; x < matrix->size; x++)
             draw_pixel(matrix, y, x);
-    draw_axes(matrix, row, column);
+    draw_row_labels(matrix, row);
+    draw_column_labels(matrix, column);
     draw_cursor(matrix, pixel_rect(matrix, row, column));
 
     struct pair pair = matrix->pixels[row * matrix->size + column];
@@ -253,8 +270,8 @@ static void draw(struct view *view, struct rect area)
 {
     int measure = view->spot.measure % (int)COUNT_OF(measures);
     struct matrix matrix = {view, view->spot.group % 2, .statistic = measures[measure]};
-    int members = count_members(&matrix),
-        span = view->spot.matrix.span ? view->spot.matrix.span : members;
+    int members = count_members(&matrix);
+    int span = view->spot.matrix.span ? view->spot.matrix.span : members;
     int needed =
         4 + LABEL_WIDTH + (span > area.height ? 2 * area.height : MIN(span, 8) * (NUMBER_CELL + 1));
     struct rect side = rect_right(

@@ -194,7 +194,8 @@ static void draw_columns(const struct sheet *sheet, struct rect headings, struct
         struct rect heading = {strip.x, headings.y, strip.width, headings.height};
         draw_heading(sheet, heading, position, &free);
         view_hotspot(view, strip, ACTION_PICK_COLUMN, position);
-        view_hotspot(view, heading, ACTION_SORT_BY, position + 1);
+        if (sheet->panel->focused)
+            view_hotspot(view, heading, ACTION_SORT_BY, position + 1);
         for (int y = 0; y < strip.height; y++)
             draw_value(sheet, rect_row(strip, y),
                        value_at(sheet, sheet->row_order[cursor->top + y].index,
