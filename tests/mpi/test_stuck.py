@@ -101,8 +101,8 @@ class Stuck(Case):
                     ending = self.findings(path)["abnormal_end"]
                     self.assertIn(words, ending["text"])
                     self.assertIn(ending["ranks"], [[1], []] if name == "crash" else [[1]])
-                    self.assertIn(f"Rank 0 in MPI_Barrier at stuck.c:{LINES['barrier']}",
-                                  "\n".join(ending["evidence"]))
+                    self.assertRegex("\n".join(ending["evidence"]),
+                                     f"Rank 0 .*in MPI_Barrier at stuck.c:{LINES['barrier']}")
 
     @unittest.skipUnless("openmpi" in MPIS, "needs Open MPI")
     def test_the_wrong_launcher(self):

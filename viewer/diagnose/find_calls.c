@@ -83,7 +83,7 @@ static void tell_small_messages(struct survey *survey, const struct traffic *tra
     bool messages = traffic->messages >= traffic->calls / 8;
     uint32_t *causes = survey_leaders(survey, messages ? traffic->by_sender : traffic->by_caller);
     struct finding *finding = survey_add(survey, FINDING_SMALL_MESSAGES, causes, lost);
-    struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, ~POLLS);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_TIME, ~POLLS);
     double count = messages ? traffic->messages : traffic->calls;
     finding->text =
         phrase_sentence("%s %s %s %s of %s on average, which cost %s, as in %s.",

@@ -208,8 +208,9 @@ static void tell_oversubscribed(struct survey *survey, const struct crowding *cr
                                     phrase_number((size_t)worst->cpus, "cpu", "cpus"),
                                     survey->catalog->processes[crowding->worst_process].record.host,
                                     crowding->nodes > 1 ? " and likewise elsewhere" : "");
-    finding->remedy = array_text("Run no more ranks and threads than there are cpus for them, and "
-                                 "measure again before acting on other findings.");
+    finding->remedy =
+        array_text("Run no more ranks and threads than there are cpus for them. Until "
+                   "then, trust only waits that are much longer than a time slice.");
     phrase_evidence(finding, "Each is on a cpu %s of the time, and is preempted %s times a second",
                     words_percent(worst->share / worst->threads).text,
                     words_count(round(worst->preemptions / worst->threads)).text);

@@ -136,11 +136,8 @@ void find_ending(struct survey *survey)
     finding->remedy = array_text(
         hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
     if (catalog->job.ended)
-        phrase_evidence(finding, "The job's exit status was %d. Its ranks were last seen here:",
-                        catalog->job.status);
-    else
-        phrase_evidence(finding, "The ranks were last seen here:");
-    struct place *places = places_last_seen(catalog, &survey->moment);
+        phrase_evidence(finding, "The job's exit status was %d", catalog->job.status);
+    struct place *places = places_group(catalog, &survey->moment);
     places_tell(places, finding);
     places_free(places);
     if (!story.causes && !hung && !catalog->job.signal)

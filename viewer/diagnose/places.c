@@ -43,20 +43,21 @@ static struct place_name name_of(const struct wire_state *state)
 static char *describe(const struct catalog *catalog, const struct place *place)
 {
     static const char *const endings[] = {
-        [WIRE_ENDING_FINALIZED] = "finalized",
+
         [WIRE_ENDING_EXITED] = "exited without MPI_Finalize",
-        [WIRE_ENDING_ABORTED] = "called MPI_Abort",
-        [WIRE_ENDING_VANISHED] = "died or lost contact",
+        [WIRE_ENDING_ABORTED] = "aborted",
+        [WIRE_ENDING_VANISHED] = "died or fell silent",
     };
     struct phrase who = phrase_ranks(catalog, place->processes);
-    if (place->sort == PLACE_ENDED)
-        return phrase_sentence("%s %s", who.text,
-                               endings[MIN(place->ending, WIRE_ENDING_VANISHED)]);
-
     struct phrase where =
-        place->sort == PLACE_IN_MPI
+        place->type != WIRE_TYPE_RUNNING
             ? phrase("in %s", phrase_call(catalog, place->type, place->site).text)
             : phrase("outside MPI%s", phrase_stretch(catalog, place->region, place->site, 0).text);
+    if (place->ending == WIRE_ENDING_FINALIZED)
+        return phrase_sentence("%s finalized", who.text);
+    if (place->ending)
+        return phrase_sentence("%s %s, last seen %s", who.text,
+                               endings[MIN(place->ending, WIRE_ENDING_VANISHED)], where.text);
     bool alike = place->longest - place->shortest <= place->longest / 10;
     return phrase_sentence("%s %s for %s%s", who.text, where.text, alike ? "" : "up to ",
                            words_time((double)place->longest).text);
@@ -76,8 +77,7 @@ static int by_size(const void *left, const void *right, void *catalog)
     return more ? (int)more : by_rank(a->processes, b->processes, catalog);
 }
 
-static struct place *group(const struct catalog *catalog, const struct wire_batch *moment,
-                           bool endings)
+struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment)
 {
     struct {
         struct place_name key;
@@ -90,8 +90,11 @@ static struct place *group(const struct catalog *catalog, const struct wire_batc
         const struct wire_state *state = places_state(moment, sample);
         struct place_name name = name_of(state);
         int64_t lasted = state ? MAX(sample->end - state->since, 0) : 0;
-        if (endings && process->ending && process->end <= now + WIRE_MILLISECOND) {
-            name = (struct place_name){.sort = PLACE_ENDED, .ending = process->ending};
+        if (process->ending && process->end <= now + WIRE_MILLISECOND) {
+            if (process->ending == WIRE_ENDING_FINALIZED)
+                name = (struct place_name){0};
+            name.sort = PLACE_ENDED;
+            name.ending = process->ending;
             lasted = MAX(now - process->end, 0);
         }
         if (!places || hmgeti(names, name) < 0) {
@@ -114,16 +117,6 @@ static struct place *group(const struct catalog *catalog, const struct wire_batc
     if (places)
         qsort_r(places, arrlenu(places), sizeof *places, by_size, (void *)catalog);
     return places;
-}
-
-struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment)
-{
-    return group(catalog, moment, true);
-}
-
-struct place *places_last_seen(const struct catalog *catalog, const struct wire_batch *moment)
-{
-    return group(catalog, moment, false);
 }
 
 void places_free(struct place *places)

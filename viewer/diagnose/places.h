@@ -13,7 +13,7 @@ struct place {
     enum place_sort sort;
     uint32_t type, site;       /* the call; outside MPI, `site` is that of the last one */
     uint32_t region;           /* outside MPI only */
-    enum wire_ending ending;   /* of ended ranks */
+    enum wire_ending ending;   /* of ended ranks; the rest is then where they were last seen */
     int64_t shortest, longest; /* how long its ranks have been there */
     uint32_t *processes;       /* a stb_ds array of ids, by step and rank */
     char *text; /* "1,023 ranks in MPI_Allreduce at solve.c:88 for 40.2 s"; clean text */
@@ -22,9 +22,6 @@ struct place {
 /* Groups what recording_moment() gave, the largest group first, as a new stb_ds array. */
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment);
 void places_free(struct place *places);
-
-/* The same, but ranks that have ended are put where they were last seen. */
-struct place *places_last_seen(const struct catalog *catalog, const struct wire_batch *moment);
 
 /* The end of the latest sample of a moment. */
 int64_t places_time(const struct wire_batch *moment);
