@@ -1,0 +1,172 @@
+/*
+ * Prints all that the agents put in a recording as JSON, for tests/samples.py. With --samples it
+ * leaves out their rows.
+ *
+ * links: formats
+ */
+#include "store/recording.h"
+#include "wire/array.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#define LIST(array, range, describe)                                                               \
+    ({                                                                                             \
+        json_t *list_ = json_array();                                                              \
+        for (uint32_t i_ = 0; i_ < (range).count; i_++)                                            \
+            json_array_append_new(list_, describe(dump, &(array)[(range).first + i_]));            \
+        list_;                                                                                     \
+    })
+
+#define WHOLE(array) ((struct wire_range){0, (uint32_t)arrlen(array)})
+#define BIG(value)   ((json_int_t)(value))
+
+struct dump {
+    const struct catalog *catalog;
+    const struct wire_batch *batch;
+    const struct wire_sample *sample;
+    json_t *samples;
+    bool rows;
+};
+
+static json_t *key(const struct dump *dump, const struct wire_key *of)
+{
+    return json_pack("{ss si si si si si si si si si si si}", "type",
+                     catalog_type_name(dump->catalog, of->type), "site", of->site, "until",
+                     of->until, "region", of->region, "comm", of->comm, "peer", of->peer, "thread",
+                     of->thread, "cpu", of->cpu, "kind", of->kind, "awaits", of->awaits, "size",
+                     of->size, "length", of->length);
+}
+
+static json_t *with(json_t *object, json_t *more)
+{
+    json_object_update_new(object, more);
+    return object;
+}
+
+static json_t *cell(const struct dump *dump, const struct wire_cell *of)
+{
+    const int64_t *value = of->value;
+    return with(key(dump, &of->key),
+                json_pack("{sI sI sI sI sI sI sI}", "count", BIG(value[WIRE_COUNT]), "time",
+                          BIG(value[WIRE_TIME]), "shortest", BIG(value[WIRE_SHORTEST]), "longest",
+                          BIG(value[WIRE_LONGEST]), "sent", BIG(value[WIRE_SENT]), "received",
+                          BIG(value[WIRE_RECEIVED]), "messages", BIG(value[WIRE_MESSAGES])));
+}
+
+static json_t *leg(const struct dump *dump, const struct wire_leg *of)
+{
+    (void)dump;
+    static const char *const roles[] = {"send", "receive", "collective", "probe"};
+    return json_pack("{ss sI sI si si si sb sb sb}", "role", roles[of->role], "bytes",
+                     BIG(of->bytes), "sequence", BIG(of->sequence), "comm", of->comm, "peer",
+                     of->peer, "tag", of->tag, "posted", of->flags & WIRE_LEG_POSTED, "completed",
+                     of->flags & WIRE_LEG_COMPLETED, "awaited", of->flags & WIRE_LEG_AWAITED);
+}
+
+static json_t *span(const struct dump *dump, const struct wire_span *of)
+{
+    return with(key(dump, &dump->batch->cells[of->cell].key),
+                json_pack("{sI sI sI si sb so}", "begin", BIG(of->begin), "duration",
+                          BIG(of->duration), "earlier", BIG(of->earlier), "cell",
+                          of->cell - dump->sample->cells.first, "counted",
+                          of->flags & WIRE_SPAN_COUNTED, "legs",
+                          LIST(dump->batch->legs, of->legs, leg)));
+}
+
+static json_t *state(const struct dump *dump, const struct wire_state *of)
+{
+    return with(key(dump, &of->key),
+                json_pack("{sI sI sI sI sb sb so}", "since", BIG(of->since), "cpu_time",
+                          BIG(of->cpu_time), "migrations", BIG(of->migrations), "preemptions",
+                          BIG(of->preemptions), "any", of->flags & WIRE_STATE_ANY, "more",
+                          of->flags & WIRE_STATE_MORE, "pending",
+                          LIST(dump->batch->pending, of->pending, leg)));
+}
+
+static json_t *sample(struct dump *dump, const struct wire_sample *of)
+{
+    const struct wire_batch *batch = dump->batch;
+    dump->sample = of;
+    json_t *head = json_pack("{si sI sI sI sb sb}", "process", of->process, "begin", BIG(of->begin),
+                             "end", BIG(of->end), "resident", BIG(of->resident), "traced",
+                             of->flags & WIRE_SAMPLE_TRACED, "folded", of->flags & WIRE_SAMPLE_FOLDED);
+    if (!dump->rows)
+        return head;
+    json_object_set_new(head, "cells", LIST(batch->cells, of->cells, cell));
+    json_object_set_new(head, "lengths", LIST(batch->lengths, of->lengths, cell));
+    json_object_set_new(head, "spans", LIST(batch->spans, of->spans, span));
+    json_object_set_new(head, "states", LIST(batch->states, of->states, state));
+    return head;
+}
+
+static bool visit(void *context, const struct wire_batch *batch)
+{
+    struct dump *dump = context;
+    dump->batch = batch;
+    for (size_t i = 0; i < arrlenu(batch->samples); i++)
+        json_array_append_new(dump->samples, sample(dump, &batch->samples[i]));
+    return true;
+}
+
+static json_t *thread(const struct dump *dump, const struct catalog_thread *of)
+{
+    (void)dump;
+    static const char *const roles[] = {"worker", "mpi", "main"};
+    return json_pack("{ss ss? ss?}", "role", roles[of->record.role], "name", of->record.name,
+                     "affinity", of->record.affinity);
+}
+
+static json_t *process(const struct dump *dump, const struct catalog_process *of)
+{
+    static const char *const endings[] = {"none", "finalized", "exited", "aborted", "vanished"};
+    const struct wire_process *record = &of->record;
+    return json_pack("{si si ss si ss? ss? so}", "step", record->step, "rank", record->rank,
+                     "ending", endings[record->ending], "code", record->code, "library",
+                     record->library, "clock", record->clock, "threads",
+                     LIST(of->threads, WHOLE(of->threads), thread));
+}
+
+static json_t *site(const struct dump *dump, const struct wire_site *of)
+{
+    (void)dump;
+    return json_pack("{ss? ss? ss? si}", "module", of->module, "function", of->function, "file",
+                     of->file, "line", of->line);
+}
+
+static json_t *region(const struct dump *dump, const struct wire_region *of)
+{
+    (void)dump;
+    return json_pack("{ss? si}", "name", of->name, "parent", of->parent);
+}
+
+static json_t *comm(const struct dump *dump, const struct wire_comm *of)
+{
+    (void)dump;
+    return json_pack("{ss? ss? ss?}", "name", of->name, "members", of->members, "remote", of->remote);
+}
+
+int main(int argc, char **argv)
+{
+    struct error error = {"usage: dump-recording [--samples] FILE"};
+    struct recording *recording = argc > 1 ? recording_open(argv[argc - 1], &error) : NULL;
+    if (!recording) {
+        fprintf(stderr, "%s\n", error.text);
+        return 1;
+    }
+    const struct catalog *catalog = recording_catalog(recording);
+    struct dump *dump = &(struct dump){catalog, .samples = json_array(), .rows = argc == 2};
+    recording_walk(recording, &(struct recording_walk){.to = WIRE_MAX_VALUE,
+                                                       .tables = dump->rows ? WIRE_ALL_TABLES : 0,
+                                                       .visit = visit,
+                                                       .context = dump});
+    json_t *all = json_pack("{so}", "samples", dump->samples);
+    json_object_set_new(all, "processes", LIST(catalog->processes, WHOLE(catalog->processes), process));
+    json_object_set_new(all, "sites", LIST(catalog->sites, WHOLE(catalog->sites), site));
+    json_object_set_new(all, "regions", LIST(catalog->regions, WHOLE(catalog->regions), region));
+    json_object_set_new(all, "comms", LIST(catalog->comms, WHOLE(catalog->comms), comm));
+    int status = json_dumpf(all, stdout, JSON_COMPACT) != 0;
+    json_decref(all);
+    recording_close(recording);
+    return status;
+}
