@@ -1,6 +1,7 @@
 add_library(regions INTERFACE)
 target_include_directories(regions INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-install(FILES mpitop.h DESTINATION include)
+install(FILES mpitop.h mpitop.f90 DESTINATION include)
+install(FILES mpitop.py DESTINATION share/mpitop/python)
 
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 mpitop_module(wire)
@@ -25,6 +26,10 @@ foreach(mpi IN LISTS MPITOP_MPIS)
                              $<TARGET_PROPERTY:MPI::${mpi},INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(mpitop-${mpi} PRIVATE stream)
   target_link_options(mpitop-${mpi} PRIVATE LINKER:-z,nodelete)
+  # Tracking the variables of 600 wrappers would double the time to compile them.
+  target_compile_options(mpitop-${mpi} PRIVATE $<$<CONFIG:RelWithDebInfo>:-g1>)
+  # Vectors would load what was just stored in pieces: see leg_copy().
+  target_compile_options(mpitop-${mpi} PRIVATE -fno-tree-slp-vectorize)
   list(APPEND agents mpitop-${mpi})
 endforeach()
 

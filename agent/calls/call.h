@@ -66,7 +66,9 @@ STEP bool call_begin(struct call *call, enum type type, enum wire_kind kind, str
 
 STEP void call_forward(struct call *call)
 {
-    call->meter->now.call = call->key;
+    /* Word by word, for the reason that leg_copy() gives. */
+    call->meter->now.call.where = call->key.where;
+    call->meter->now.call.what = call->key.what;
     meter_close(call->meter);
 }
 
@@ -95,21 +97,23 @@ HOT void call_awaits(struct call *call, enum wire_awaits awaits)
     key_set(&call->key, KEY_AWAITS, awaits);
 }
 
-/* Before the call: says that it waits for a leg, and returns the published copy. */
-HOT struct leg *call_await(struct call *call, struct leg leg)
+/* Before the call: says that it waits for a leg. */
+HOT void call_await(struct call *call, const struct leg *leg)
 {
     struct activity *now = &call->meter->now;
-    now->legs[now->leg_count] = leg;
-    return &now->legs[now->leg_count++];
+    leg_copy(&now->legs[now->leg_count++], leg);
 }
 
 /* After the call: adds a leg to its span, if it gets one. */
-STEP void call_add_leg(struct call *call, struct leg leg, uint8_t flags)
+STEP void call_add_leg(struct call *call, const struct leg *leg, uint8_t flags)
 {
-    if (UNLIKELY(meter_wants_legs(call->meter, call->now))) {
-        leg.flags = flags;
-        journal_add_leg(&PEEK(call->meter->bank)->journal, leg);
-    }
+    if (UNLIKELY(meter_wants_legs(call->meter, call->now)))
+        journal_add_leg(&PEEK(call->meter->bank)->journal, leg, flags);
+}
+
+HOT void call_finish_collective(const struct call *call, const struct leg *leg)
+{
+    comm_finish(leg->comm, leg->tag, leg->sequence, call->now);
 }
 
 HOT void key_set_message(struct key *key, const struct leg *leg)
@@ -140,30 +144,47 @@ HOT void call_sign(const struct call *call, struct request *request)
     request->type = (uint16_t)key_get(call->key, KEY_TYPE);
 }
 
-/* After the call: remembers a request or a matched message. */
-STEP void call_remember(struct call *call, uint64_t handle, struct request request)
+/* After the call: remembers a request or a matched message. Returns the entry, or NULL. */
+STEP struct request *call_remember(struct call *call, uint64_t handle, const struct leg *leg,
+                                   const struct group *senders, uint8_t flags)
 {
-    /* Without the others only a leg is lost; these still have bytes to count. */
-    bool counts = request.flags != REQUEST_ACTIVE;
-    struct slot slot = table_claim(&request_table, handle, counts ? NEED_TOTALS : NEED_DETAIL);
-    if (UNLIKELY(!slot.key))
-        return;
-    request.posted = call->now;
-    request.kind = (uint8_t)key_get(call->key, KEY_KIND);
-    call_sign(call, &request);
-    *(struct request *)slot.entry = request;
+    /* Without a merely active one only a leg is lost; the others still have bytes to count. */
+    enum need need = flags == REQUEST_ACTIVE ? NEED_DETAIL : NEED_TOTALS;
+    struct slot slot = table_claim(&request_table, handle, need);
+    struct request *request = slot.entry;
+    if (UNLIKELY(!request))
+        return NULL;
+    leg_copy(&request->leg, leg);
+    request->senders = senders;
+    request->posted = call->now;
+    request->kind = (uint8_t)key_get(call->key, KEY_KIND);
+    request->flags = flags;
+    call_sign(call, request);
     table_publish(slot, handle);
+    return request;
 }
 
 /* After the call: the same for a request that it has started, which may have ended already. */
-STEP void call_post(struct call *call, MPI_Request handle, struct request request)
+STEP void call_post(struct call *call, MPI_Request handle, const struct leg *leg,
+                    const struct group *senders, uint8_t flags)
 {
     bool open = abi_is_open(handle);
-    if (request_has_leg(&request))
-        call_add_leg(call, request.leg, WIRE_LEG_POSTED | (open ? 0 : WIRE_LEG_COMPLETED));
-    request.flags |= REQUEST_ACTIVE;
+    if (leg->comm != WIRE_NONE)
+        call_add_leg(call, leg, WIRE_LEG_POSTED | (open ? 0 : WIRE_LEG_COMPLETED));
     if (open)
-        call_remember(call, HANDLE(handle), request);
+        call_remember(call, HANDLE(handle), leg, senders, flags | REQUEST_ACTIVE);
+}
+
+/* After the call: the same for a persistent request that moves known bytes with each start. */
+STEP void call_prepare(struct call *call, MPI_Request handle, const struct leg *leg, int64_t sent,
+                       int64_t received, uint8_t flags)
+{
+    struct request *request =
+        call_remember(call, HANDLE(handle), leg, NULL, flags | REQUEST_PERSISTENT);
+    if (request) {
+        request->sent = sent;
+        request->received = received;
+    }
 }
 
 int64_t call_type_size(MPI_Datatype type);

@@ -20,8 +20,8 @@ static void start(struct call *call, MPI_Request handle, struct request_sum *sum
         key_set(&key, KEY_KIND, request->kind);
         call_credit(call, key, &request->leg, request->sent, request->received);
     }
-    call_add_leg(call, request->leg, WIRE_LEG_POSTED);
-    request_sum_add(sum, request);
+    call_add_leg(call, &request->leg, WIRE_LEG_POSTED);
+    request_sum_add(sum, &request->leg, request->kind);
 }
 
 HOOK(all_started)
@@ -112,13 +112,13 @@ TESTING(any)
 TESTING(some)
 
 /* Books what a status tells, under the call that posted the request. Returns false if cancelled. */
-static bool settle(struct call *call, struct request *request, const MPI_Status *status)
+static bool settle(struct call *call, const struct request *request, struct leg *leg,
+                   const MPI_Status *status)
 {
-    struct leg *leg = &request->leg;
-    if (!request_has_leg(request)) {
+    if (leg->comm == WIRE_NONE) {
         leg->bytes = call_status_bytes(status, leg->bytes);
     } else if (UNLIKELY(abi_status_cancelled(status))) {
-        comm_unnumber(*leg);
+        comm_unnumber(leg);
         return false;
     } else {
         call_resolve(leg, request->senders, status);
@@ -136,22 +136,23 @@ static void finish(struct call *call, MPI_Request handle, const MPI_Status *stat
     struct slot slot = {0};
     if (abi_is_open(handle))
         slot = request_find(HANDLE(handle), call->meter->now.since);
-    struct request *kept = slot.entry;
-    if (!kept || !(kept->flags & REQUEST_ACTIVE))
+    struct request *request = slot.entry;
+    if (!request || !(request->flags & REQUEST_ACTIVE))
         return;
-    struct request request = *kept;
-    if (request.flags & REQUEST_PERSISTENT)
-        kept->flags &= (uint8_t)~REQUEST_ACTIVE;
+    struct leg leg;
+    leg_copy(&leg, &request->leg);
+    if (!(request->flags & (REQUEST_READS | REQUEST_WRITES)) ||
+        settle(call, request, &leg, status)) {
+        if (leg.comm != WIRE_NONE)
+            call_add_leg(call, &leg, WIRE_LEG_COMPLETED);
+        if (UNLIKELY(leg.role == WIRE_LEG_COLLECTIVE))
+            call_finish_collective(call, &leg);
+        request_sum_add(sum, &leg, request->kind);
+    }
+    if (request->flags & REQUEST_PERSISTENT)
+        request->flags &= (uint8_t)~REQUEST_ACTIVE;
     else
         table_remove(slot);
-
-    if (request.flags & (REQUEST_READS | REQUEST_WRITES) && !settle(call, &request, status))
-        return;
-    if (request_has_leg(&request))
-        call_add_leg(call, request.leg, WIRE_LEG_COMPLETED);
-    if (UNLIKELY(request.leg.role == WIRE_LEG_COLLECTIVE))
-        comm_finish(&request.leg, call->now);
-    request_sum_add(sum, &request);
 }
 
 /* After an error, only the requests that MPI has freed are known to have ended. */
@@ -230,7 +231,7 @@ HOOK(freeing)
     int arrived = 0;
     if (request.flags & REQUEST_ACTIVE && request.flags & (REQUEST_READS | REQUEST_WRITES) &&
         REAL(Request_get_status)(*a->requests, &arrived, a->spare) == MPI_SUCCESS && arrived)
-        settle(call, &request, a->spare);
+        settle(call, &request, &request.leg, a->spare);
 }
 
 #define KIND WIRE_KIND_POINT_TO_POINT

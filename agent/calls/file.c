@@ -53,10 +53,9 @@ HOOK(write_done)
 
 static void posted(struct call *call, const struct arguments *a, uint8_t direction)
 {
+    struct leg leg = {.bytes = bytes_from(a), .peer = WIRE_PEER_NONE};
     if (call_succeeded(call))
-        call_post(call, *a->request,
-                  (struct request){.leg = {.bytes = bytes_from(a), .peer = WIRE_PEER_NONE},
-                                   .flags = direction});
+        call_post(call, *a->request, &leg, NULL, direction);
 }
 
 HOOK(read_posted)

@@ -20,6 +20,7 @@
 #define FORMS_LARGE(...)          FORMS_ONE(__VA_ARGS__) FORMS_C(__VA_ARGS__)
 #define FORMS_FAST_LARGE(...)     FORMS_FAST(__VA_ARGS__) FORMS_C(__VA_ARGS__)
 #define FORMS_ONE_AND_MPIX(...)   FORMS_ONE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)
+#define FORMS_FAST_LARGE_AND_MPIX FORMS_LARGE_AND_MPIX
 #define FORMS_LARGE_AND_MPIX(...) FORMS_LARGE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)
 
 /* A collective is blocking, nonblocking and persistent; Open MPI 4 has the last as an extension. */
@@ -111,7 +112,7 @@
     THREE_WAYS(X, Barrier, Ibarrier, ONE, barrier, comm) \
     THREE_WAYS(X, Bcast, Ibcast, LARGE, broadcast, buffer, count, type, root, comm) \
     THREE_WAYS(X, Reduce, Ireduce, LARGE, reduce, REDUCTION, root, comm) \
-    THREE_WAYS(X, Allreduce, Iallreduce, LARGE, reduce_all, REDUCTION, comm) \
+    THREE_WAYS(X, Allreduce, Iallreduce, FAST_LARGE, reduce_all, REDUCTION, comm) \
     THREE_WAYS(X, Scan, Iscan, LARGE, reduce_all, REDUCTION, comm) \
     THREE_WAYS(X, Exscan, Iexscan, LARGE, scan_exclusive, REDUCTION, comm) \
     THREE_WAYS(X, Reduce_scatter_block, Ireduce_scatter_block, LARGE, reduce_scatter, \

@@ -55,7 +55,8 @@ HOOK(buffering)
         return;
     struct leg leg = outgoing(a);
     comm_number(&leg);
-    key_set_message(&call->key, call_await(call, leg));
+    key_set_message(&call->key, &leg);
+    call_await(call, &leg);
 }
 
 HOOK(sending)
@@ -71,9 +72,9 @@ HOOK(sent)
         return;
     if (call_succeeded(call)) {
         count_sent(call, awaited(call, 0));
-        call_add_leg(call, *awaited(call, 0), WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
+        call_add_leg(call, awaited(call, 0), WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
     } else {
-        comm_unnumber(*awaited(call, 0));
+        comm_unnumber(awaited(call, 0));
     }
 }
 
@@ -84,14 +85,7 @@ HOOK(send_posted)
     struct leg leg = outgoing(a);
     comm_number(&leg);
     count_sent(call, &leg);
-    call_post(call, *a->request, (struct request){.leg = leg});
-}
-
-static void prepare(struct call *call, const struct arguments *a, struct request request)
-{
-    name_source(call, &request.leg);
-    request.flags |= REQUEST_PERSISTENT;
-    call_remember(call, HANDLE(*a->request), request);
+    call_post(call, *a->request, &leg, NULL, 0);
 }
 
 HOOK(send_prepared)
@@ -99,7 +93,8 @@ HOOK(send_prepared)
     if (!call_succeeded(call) || a->peer == MPI_PROC_NULL)
         return;
     struct leg leg = outgoing(a);
-    prepare(call, a, (struct request){.leg = leg, .sent = leg.bytes, .flags = REQUEST_NUMBERED});
+    name_source(call, &leg);
+    call_prepare(call, *a->request, &leg, leg.bytes, 0, REQUEST_NUMBERED);
 }
 
 HOOK(receiving)
@@ -108,7 +103,8 @@ HOOK(receiving)
         return;
     struct leg leg = incoming(a, WIRE_LEG_RECEIVE);
     comm_number(&leg);
-    name_source(call, call_await(call, leg));
+    name_source(call, &leg);
+    call_await(call, &leg);
     call_awaits(call, WIRE_AWAITS_SENDER);
     need_status(a);
 }
@@ -119,12 +115,14 @@ static bool has_arrived(const struct call *call, const struct arguments *a)
     return call_succeeded(call) || (a->status && call_error_class(call->code) == MPI_ERR_TRUNCATE);
 }
 
-static void count_received(struct call *call, const struct arguments *a, struct leg leg)
+static void count_received(struct call *call, const struct arguments *a, const struct leg *posted)
 {
+    struct leg leg;
+    leg_copy(&leg, posted);
     call_resolve(&leg, a->context ? a->context->peers : &group_other, a->status);
     key_set_message(&call->key, &leg);
     call->received = leg.bytes;
-    call_add_leg(call, leg, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
+    call_add_leg(call, &leg, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
 }
 
 HOOK(received)
@@ -132,34 +130,29 @@ HOOK(received)
     if (a->source == MPI_PROC_NULL)
         return;
     if (has_arrived(call, a))
-        count_received(call, a, *awaited(call, 0));
+        count_received(call, a, awaited(call, 0));
     else
-        comm_unnumber(*awaited(call, 0));
-}
-
-static struct request to_receive(struct arguments *a)
-{
-    struct leg leg = incoming(a, WIRE_LEG_RECEIVE);
-    return (struct request){.leg = leg, .senders = a->context->peers, .flags = REQUEST_READS};
+        comm_unnumber(awaited(call, 0));
 }
 
 HOOK(receive_posted)
 {
     if (!call_succeeded(call) || a->source == MPI_PROC_NULL)
         return;
-    struct request request = to_receive(a);
-    comm_number(&request.leg);
-    name_source(call, &request.leg);
-    call_post(call, *a->request, request);
+    struct leg leg = incoming(a, WIRE_LEG_RECEIVE);
+    comm_number(&leg);
+    name_source(call, &leg);
+    call_post(call, *a->request, &leg, a->context->peers, REQUEST_READS);
 }
 
 HOOK(receive_prepared)
 {
     if (!call_succeeded(call) || a->source == MPI_PROC_NULL)
         return;
-    struct request request = to_receive(a);
-    request.flags |= REQUEST_NUMBERED;
-    prepare(call, a, request);
+    struct leg leg = incoming(a, WIRE_LEG_RECEIVE);
+    name_source(call, &leg);
+    call_remember(call, HANDLE(*a->request), &leg, a->context->peers,
+                  REQUEST_READS | REQUEST_PERSISTENT | REQUEST_NUMBERED);
 }
 
 /* The call's own key is that of the receive, if there is one. */
@@ -183,11 +176,11 @@ HOOK(exchanged)
     } else if (has_arrived(call, a)) {
         const struct leg *out = awaited(call, 0);
         call_credit(call, call->key, out, out->bytes, 0);
-        call_add_leg(call, *out, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
-        count_received(call, a, *awaited(call, 1));
+        call_add_leg(call, out, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
+        count_received(call, a, awaited(call, 1));
     } else {
-        comm_unnumber(*awaited(call, 0));
-        comm_unnumber(*awaited(call, 1));
+        comm_unnumber(awaited(call, 0));
+        comm_unnumber(awaited(call, 1));
     }
 }
 
@@ -201,7 +194,7 @@ HOOK(exchange_posted)
         struct leg out = outgoing(a);
         comm_number(&out);
         call_credit(call, call->key, &out, out.bytes, 0);
-        call_add_leg(call, out, WIRE_LEG_POSTED);
+        call_add_leg(call, &out, WIRE_LEG_POSTED);
     }
     receive_posted(call, a);
 }
@@ -228,7 +221,9 @@ static void start_probe(struct call *call, struct arguments *a, enum wire_awaits
 {
     if (a->source == MPI_PROC_NULL)
         return;
-    name_source(call, call_await(call, incoming(a, WIRE_LEG_PROBE)));
+    struct leg leg = incoming(a, WIRE_LEG_PROBE);
+    name_source(call, &leg);
+    call_await(call, &leg);
     call_awaits(call, awaits);
     need_status(a);
 }
@@ -262,10 +257,10 @@ static void found(struct call *call, const struct arguments *a, bool takes)
         return;
     struct leg leg = identify(*awaited(call, 0), a->context->peers, a->status, takes);
     key_set_message(&call->key, &leg);
-    call_add_leg(call, leg, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
+    call_add_leg(call, &leg, WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
     leg.role = WIRE_LEG_RECEIVE;
     if (takes)
-        call_remember(call, MESSAGE_HANDLE(*a->message), (struct request){.leg = leg});
+        call_remember(call, MESSAGE_HANDLE(*a->message), &leg, NULL, 0);
 }
 
 HOOK(probed)
@@ -304,7 +299,9 @@ HOOK(claiming)
         slot = request_find(MESSAGE_HANDLE(*a->message), call->meter->now.since);
     if (!slot.key)
         return;
-    key_set_message(&call->key, call_await(call, ((struct request *)slot.entry)->leg));
+    const struct request *message = slot.entry;
+    key_set_message(&call->key, &message->leg);
+    call_await(call, &message->leg);
     table_remove(slot);
     need_status(a);
 }
@@ -312,14 +309,13 @@ HOOK(claiming)
 HOOK(claimed)
 {
     if (call->meter->now.leg_count > 0 && has_arrived(call, a))
-        count_received(call, a, *awaited(call, 0));
+        count_received(call, a, awaited(call, 0));
 }
 
 HOOK(claim_posted)
 {
     if (call->meter->now.leg_count > 0 && call_succeeded(call))
-        call_post(call, *a->request,
-                  (struct request){.leg = *awaited(call, 0), .flags = REQUEST_READS});
+        call_post(call, *a->request, awaited(call, 0), NULL, REQUEST_READS);
 }
 
 /* Partitioned requests match each other once, when they are made, so their messages get no numbers.
@@ -329,11 +325,12 @@ static void prepare_parts(struct call *call, struct arguments *a, enum wire_leg_
     if (!call_succeeded(call) || a->peer == MPI_PROC_NULL)
         return;
     a->large = true;
-    struct request request = {.leg = outgoing(a)};
-    request.leg.bytes *= a->length;
-    request.leg.role = role;
-    *(role == WIRE_LEG_SEND ? &request.sent : &request.received) = request.leg.bytes;
-    prepare(call, a, request);
+    struct leg leg = outgoing(a);
+    leg.bytes *= a->length;
+    leg.role = role;
+    name_source(call, &leg);
+    bool sends = role == WIRE_LEG_SEND;
+    call_prepare(call, *a->request, &leg, sends ? leg.bytes : 0, sends ? 0 : leg.bytes, 0);
 }
 
 HOOK(parts_to_send)

@@ -9,18 +9,17 @@ void together_begin(struct call *call, struct context *context, enum wire_awaits
                     int32_t root, int64_t sent, int64_t received)
 {
     uint32_t place = table_count(&context->collectives);
-    struct leg *leg = call_await(call, (struct leg){.bytes = sent > received ? sent : received,
-                                                    .sequence = place,
-                                                    .peer = root,
-                                                    .tag = (int32_t)key_get(call->key, KEY_TYPE),
-                                                    .comm = context->id,
-                                                    .role = WIRE_LEG_COLLECTIVE,
-                                                    .flags = WIRE_LEG_POSTED});
-    if (context->id == WIRE_OTHER)
-        leg->sequence = 0;
+    struct leg leg = {.bytes = sent > received ? sent : received,
+                      .sequence = context->id == WIRE_OTHER ? 0 : place,
+                      .peer = root,
+                      .tag = (int32_t)key_get(call->key, KEY_TYPE),
+                      .comm = context->id,
+                      .role = WIRE_LEG_COLLECTIVE,
+                      .flags = WIRE_LEG_POSTED};
+    call_await(call, &leg);
     key_set(&call->key, KEY_COMM, context->id);
-    if (leg->bytes > 0)
-        key_set(&call->key, KEY_SIZE, wire_size_class((uint64_t)leg->bytes));
+    if (leg.bytes > 0)
+        key_set(&call->key, KEY_SIZE, wire_size_class((uint64_t)leg.bytes));
     call_awaits(call, awaits);
     call->sent = sent;
     call->received = received;
@@ -40,8 +39,8 @@ static bool took_place(struct call *call, struct context *context)
 void together_end(struct call *call, struct context *context)
 {
     if (call->meter->now.leg_count > 0 && took_place(call, context)) {
-        call_add_leg(call, *leg_of(call), WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
-        comm_finish(leg_of(call), call->now);
+        call_add_leg(call, leg_of(call), WIRE_LEG_POSTED | WIRE_LEG_COMPLETED);
+        call_finish_collective(call, leg_of(call));
     }
 }
 
@@ -49,22 +48,18 @@ void together_post(struct call *call, struct context *context, const MPI_Request
 {
     if (!took_place(call, context))
         return;
-    call_post(call, *request, (struct request){.leg = *leg_of(call)});
+    call_post(call, *request, leg_of(call), NULL, 0);
     if (!abi_is_open(*request))
-        comm_finish(leg_of(call), call->now);
+        call_finish_collective(call, leg_of(call));
 }
 
 void together_prepare(struct call *call, struct context *context, const MPI_Request *request)
 {
     if (!took_place(call, context))
         return;
-    comm_finish(leg_of(call), call->now);
-    struct request prepared = {.leg = *leg_of(call),
-                               .sent = call->sent,
-                               .received = call->received,
-                               .flags = REQUEST_PERSISTENT};
-    prepared.leg.sequence = 0; /* members may start such requests in different orders */
-    call_remember(call, HANDLE(*request), prepared);
+    call_finish_collective(call, leg_of(call));
+    leg_of(call)->sequence = 0; /* members may start such requests in different orders */
+    call_prepare(call, *request, leg_of(call), call->sent, call->received, 0);
     call->sent = call->received = 0;
 }
 

@@ -60,7 +60,7 @@ static void moved(struct call *call, const MPI_Request *request, int64_t sent, i
     call->messages = sent > 0;
     key_set(&call->key, KEY_SIZE, wire_size_class((uint64_t)leg.bytes));
     if (request)
-        call_post(call, *request, (struct request){.leg = leg});
+        call_post(call, *request, &leg, NULL, 0);
 }
 
 HOOK(put)

@@ -79,11 +79,11 @@ uint32_t comm_count(void)
     return count < COMM_LIMIT ? count : COMM_LIMIT;
 }
 
-void comm_finish(const struct leg *collective, uint64_t now)
+void comm_finish(uint16_t id, int32_t type, uint32_t sequence, uint64_t now)
 {
-    struct comm_label *label = comm_label(collective->comm);
-    if (label && collective->sequence) {
-        STORE(label->finished, (uint64_t)collective->tag << 32 | collective->sequence);
+    struct comm_label *label = comm_label(id);
+    if (label && sequence) {
+        STORE(label->finished, (uint64_t)type << 32 | sequence);
         STORE(label->finished_at, now);
     }
 }
@@ -106,11 +106,4 @@ _Atomic uint32_t *comm_add_counter(uint64_t key)
         STORE(full, true);
     /* If two threads added it at once, both go on with the first. */
     return table_find(&comm_counters, key).entry;
-}
-
-void comm_unnumber(struct leg leg)
-{
-    _Atomic uint32_t *counter = leg.sequence ? comm_counter(&leg) : NULL;
-    if (counter)
-        (*counter)--;
 }

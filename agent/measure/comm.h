@@ -54,7 +54,7 @@ struct comm_label *comm_label(uint32_t id);
 uint32_t comm_count(void);
 
 /* Notes that a collective has ended here, which tells a hang in it from a rank that never came. */
-void comm_finish(const struct leg *collective, uint64_t now);
+void comm_finish(uint16_t id, int32_t type, uint32_t sequence, uint64_t now);
 
 /* How often this was asked about `subject`, this time included. */
 uint32_t comm_occurrence(uint64_t subject);
@@ -84,4 +84,9 @@ HOT void comm_number(struct leg *leg)
 }
 
 /* Takes back the number of a message that will never be. */
-void comm_unnumber(struct leg leg);
+HOT void comm_unnumber(const struct leg *leg)
+{
+    _Atomic uint32_t *counter = leg->sequence ? comm_counter(leg) : NULL;
+    if (counter)
+        (*counter)--;
+}

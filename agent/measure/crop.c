@@ -260,6 +260,7 @@ void crop_convert(const struct crop *crop, struct wire_batch *batch, uint8_t **r
     struct conversion c = {.crop = crop, .batch = batch, .records = records, .sample = sample};
     c.thread = (uint16_t)crop->task->id;
     c.scale = (double)(sample->end - sample->begin) / (double)(crop->to - crop->from ?: 1);
+    tally_flush(&crop->bank->tally);
     add_cells(&c, &crop->bank->tally);
     add_spans(&c, &crop->bank->journal);
     if (crop->activity.since)

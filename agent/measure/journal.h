@@ -50,11 +50,12 @@ bool journal_make_room(struct journal *journal);
 bool journal_make_leg_room(struct journal *journal);
 
 /* Adds a leg to the next entry. */
-HOT void journal_add_leg(struct journal *journal, struct leg leg)
+HOT void journal_add_leg(struct journal *journal, const struct leg *leg, uint8_t flags)
 {
     if (UNLIKELY(journal->leg_count == journal->leg_capacity) && !journal_make_leg_room(journal))
         return;
-    journal->legs[journal->leg_count++] = leg;
+    leg_copy(&journal->legs[journal->leg_count], leg);
+    journal->legs[journal->leg_count++].flags = flags;
     journal->new_legs++;
 }
 

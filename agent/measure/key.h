@@ -82,3 +82,18 @@ struct leg {
     uint16_t comm;
     uint8_t role, flags;
 };
+
+/*
+ * An assignment would read in wide pieces what was just written in narrow ones, and each such load
+ * stalls for as long as the rest of a wrapper takes.
+ */
+HOT void leg_copy(struct leg *to, const struct leg *from)
+{
+    to->bytes = from->bytes;
+    to->sequence = from->sequence;
+    to->peer = from->peer;
+    to->tag = from->tag;
+    to->comm = from->comm;
+    to->role = from->role;
+    to->flags = from->flags;
+}

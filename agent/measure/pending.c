@@ -35,8 +35,8 @@ void pending_awaited(struct wire_leg **legs, uint8_t **records, const struct act
         uint64_t handle = activity->requests[i];
         if (handle == TABLE_FREE || !read_open(table_find(&request_table, handle), &request))
             continue;
-        request_sum_add(&sum, &request);
-        if (request_has_leg(&request))
+        request_sum_add(&sum, &request.leg, request.kind);
+        if (request.leg.comm != WIRE_NONE)
             append(legs, records, request.leg, WIRE_LEG_AWAITED);
     }
     request_sum_apply(&sum, key, key_get(*key, KEY_AWAITS) != WIRE_AWAITS_POLL);
@@ -57,7 +57,7 @@ bool pending_others(struct wire_leg **legs, uint8_t **records, const struct acti
     for (struct slot slot; (slot = table_next(&request_table, &position)).key;) {
         struct request request;
         if (awaits(awaiting, PEEK(*slot.key)) || !read_open(slot, &request) ||
-            !request_has_leg(&request))
+            request.leg.comm == WIRE_NONE)
             continue;
         if (most-- == 0)
             return true;

@@ -16,7 +16,7 @@ enum {
 };
 
 struct request {
-    struct leg leg;
+    struct leg leg; /* without a communicator, as for a file, it is none of the wire's */
     union {
         const struct group *senders; /* of a receive */
         int64_t received;            /* by each start of a persistent collective */
@@ -42,19 +42,13 @@ HOT struct slot request_find(uint64_t handle, uint64_t since)
 /* For the sender: copies the request in a slot, unless it is removed meanwhile. */
 bool request_read(struct slot slot, struct request *request);
 
-/* Only messages and collectives on a communicator are legs. */
-HOT bool request_has_leg(const struct request *request)
+HOT enum wire_awaits request_awaits(const struct leg *leg)
 {
-    return request->leg.comm != WIRE_NONE;
-}
-
-HOT enum wire_awaits request_awaits(const struct request *request)
-{
-    if (!request_has_leg(request))
+    if (leg->comm == WIRE_NONE)
         return WIRE_AWAITS_NOTHING;
-    return request->leg.role == WIRE_LEG_SEND      ? WIRE_AWAITS_RECEIVER
-           : request->leg.role == WIRE_LEG_RECEIVE ? WIRE_AWAITS_SENDER
-                                                   : WIRE_AWAITS_ALL;
+    return leg->role == WIRE_LEG_SEND      ? WIRE_AWAITS_RECEIVER
+           : leg->role == WIRE_LEG_RECEIVE ? WIRE_AWAITS_SENDER
+                                           : WIRE_AWAITS_ALL;
 }
 
 /* What several requests have in common, for the key of the call that waits for them. */
@@ -66,23 +60,23 @@ struct request_sum {
     uint8_t kind, awaits;
 };
 
-HOT void request_sum_add(struct request_sum *sum, const struct request *request)
+HOT void request_sum_add(struct request_sum *sum, const struct leg *leg, uint8_t kind)
 {
-    int32_t peer = request->leg.role == WIRE_LEG_COLLECTIVE ? WIRE_PEER_NONE : request->leg.peer;
-    uint8_t awaits = request_awaits(request);
-    sum->bytes += request->leg.bytes;
+    int32_t peer = leg->role == WIRE_LEG_COLLECTIVE ? WIRE_PEER_NONE : leg->peer;
+    uint8_t awaits = request_awaits(leg);
+    sum->bytes += leg->bytes;
     if (sum->count++ == 0) {
         sum->peer = peer;
-        sum->comm = request->leg.comm;
-        sum->kind = request->kind;
+        sum->comm = leg->comm;
+        sum->kind = kind;
         sum->awaits = awaits;
         return;
     }
     if (sum->peer != peer)
         sum->peer = WIRE_PEER_NONE;
-    if (sum->comm != request->leg.comm)
+    if (sum->comm != leg->comm)
         sum->comm = WIRE_NONE;
-    if (sum->kind != request->kind)
+    if (sum->kind != kind)
         sum->kind = WIRE_KIND_POINT_TO_POINT;
     if (sum->awaits != awaits && awaits != WIRE_AWAITS_NOTHING)
         sum->awaits = sum->awaits == WIRE_AWAITS_NOTHING ? awaits : WIRE_AWAITS_BOTH;

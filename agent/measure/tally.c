@@ -146,6 +146,7 @@ void tally_clear(struct tally *tally)
     if (tally->count > 1)
         memset(tally->index, 0, index_size(tally->capacity));
     tally->count = tally->rows = 1;
+    tally->last_row = 0;
     tally->folded = false;
 }
 

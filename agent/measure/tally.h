@@ -7,7 +7,7 @@
 #include "measure/clock.h"
 #include "measure/key.h"
 
-enum { TALLY_LENGTHS = 48 };
+enum { TALLY_LENGTHS = 64 };
 
 /* A cell with this for `awaits` holds nothing but the row of lengths for its key. */
 enum { TALLY_HOLDER = 15 };
@@ -24,6 +24,8 @@ struct tally {
     struct cell *cells; /* the first matches no key, and takes what no memory was found for */
     uint16_t *index;    /* open addressing, four places a cell; 0 is empty */
     uint64_t (*lengths)[TALLY_LENGTHS];
+    uint64_t last_length; /* in nanoseconds */
+    uint32_t last_row;
     unsigned shift;
     uint32_t count, capacity;
     uint32_t rows, row_capacity;
@@ -47,12 +49,24 @@ HOT struct cell *tally_cell(struct tally *tally, struct key key)
     return LIKELY(key_equal(cell->key, key)) ? cell : tally_search(tally, key);
 }
 
-/* Counts a call that returned. */
+/* Enters the last call that was counted in its row of lengths. */
+HOT void tally_flush(struct tally *tally)
+{
+    tally->lengths[tally->last_row][wire_length_class(tally->last_length)]++;
+}
+
+/*
+ * Counts a call that returned. Its length is entered one call late: a store whose address has to
+ * wait for the clock holds up every load behind it.
+ */
 HOT void tally_count(struct tally *tally, struct cell *cell, uint64_t duration)
 {
+    tally_flush(tally);
+    tally->last_row = cell->row;
+    tally->last_length = clock_nanoseconds(duration);
     cell->count++;
-    cell->shortest = duration < cell->shortest ? duration : cell->shortest;
-    cell->longest = duration > cell->longest ? duration : cell->longest;
-    unsigned length = wire_length_class(clock_nanoseconds(duration));
-    tally->lengths[cell->row][length < TALLY_LENGTHS ? length : TALLY_LENGTHS - 1]++;
+    if (UNLIKELY(duration < cell->shortest))
+        cell->shortest = duration;
+    if (UNLIKELY(duration > cell->longest))
+        cell->longest = duration;
 }
