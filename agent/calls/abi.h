@@ -16,6 +16,9 @@
 
 #ifdef MPICH_VERSION
 
+/* MPICH leaves the status of an MPI_Isendrecv unset. */
+enum { ABI_EXCHANGE_HAS_STATUS = false };
+
 /* The top two bits tell invalid, built-in and allocated handles; the next four, the sort. */
 HOT bool abi_is_type(MPI_Datatype type)
 {
@@ -46,6 +49,8 @@ HOT bool abi_status_cancelled(const MPI_Status *status)
 }
 
 #else
+
+enum { ABI_EXCHANGE_HAS_STATUS = true };
 
 extern struct ompi_request_t ompi_request_empty __attribute__((weak));
 extern struct ompi_request_t ompi_request_empty_send __attribute__((weak));

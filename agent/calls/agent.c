@@ -9,22 +9,22 @@
 
 /* Only their addresses are needed here, which the preload's stubs jump to. */
 #define DECLARATION(symbol, ...)       INTERNAL const char code_of_##symbol[] __asm__("wrap_" #symbol);
-#define DECLARATIONS(name, forms, ...) FORMS_##forms(DECLARATION, name, )
+#define DECLARATIONS(name, forms, ...) FORMS_##forms(DECLARATION, name, __VA_ARGS__)
 #define ADDRESS(symbol, ...)           code_of_##symbol,
-#define ADDRESSES(name, forms, ...)    FORMS_##forms(ADDRESS, name, )
+#define ADDRESSES(name, forms, ...)    FORMS_##forms(ADDRESS, name, __VA_ARGS__)
 
-ALL_FUNCTIONS(DECLARATIONS)
+ALL_ROWS(DECLARATIONS)
 
 /* All forms of a function count as one type, which has the name of the first. */
 #define NAME(symbol, name, ...) {TYPE_##name, #symbol},
-#define NAMES(name, forms, ...) FORMS_##forms(NAME, name, )
+#define NAMES(name, forms, ...) FORMS_##forms(NAME, name, __VA_ARGS__)
 
 static const struct {
     enum type type;
     const char *name;
-} symbols[SYMBOLS] = {ALL_FUNCTIONS(NAMES)};
+} symbols[SYMBOLS] = {ALL_ROWS(NAMES)};
 
-static const struct agent agent = {region_begin, region_end, {ALL_FUNCTIONS(ADDRESSES)}};
+static const struct agent agent = {region_begin, region_end, {ALL_ROWS(ADDRESSES)}};
 
 void *calls_real[SYMBOLS];
 

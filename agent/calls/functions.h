@@ -22,6 +22,8 @@
 #define FORMS_ONE_AND_MPIX(...)   FORMS_ONE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)
 #define FORMS_FAST_LARGE_AND_MPIX FORMS_LARGE_AND_MPIX
 #define FORMS_LARGE_AND_MPIX(...) FORMS_LARGE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)
+#define FORMS_FORTRAN(F, name, stem, ...) \
+    F(stem##_, name, FORTRAN, __VA_ARGS__) F(stem##_f08_, name, FORTRAN, __VA_ARGS__)
 
 /* A collective is blocking, nonblocking and persistent; Open MPI 4 has the last as an extension. */
 #define THREE_WAYS(X, name, iname, forms, hook, ...) \
@@ -308,14 +310,36 @@
     X(Grequest_class_allocate, MPIX, 3) X(Grequest_class_create, MPIX, 6) \
     X(Query_cuda_support, MPIX, 0) X(Query_hip_support, MPIX, 0) X(Query_ze_support, MPIX, 0)
 
+/* The Fortran bindings of these go past the C function, so they are wrapped themselves. */
+#define FORTRAN_FUNCTIONS(X) \
+    X(Attr_get, FORTRAN, mpi_attr_get, 5) \
+    X(Attr_put, FORTRAN, mpi_attr_put, 4) \
+    X(Comm_get_attr, FORTRAN, mpi_comm_get_attr, 5) \
+    X(Comm_set_attr, FORTRAN, mpi_comm_set_attr, 4) \
+    X(Type_get_attr, FORTRAN, mpi_type_get_attr, 5) \
+    X(Type_set_attr, FORTRAN, mpi_type_set_attr, 4) \
+    X(Win_get_attr, FORTRAN, mpi_win_get_attr, 5) \
+    X(Win_set_attr, FORTRAN, mpi_win_set_attr, 4) \
+    X(Keyval_create, FORTRAN, mpi_keyval_create, 5) \
+    X(Comm_create_keyval, FORTRAN, mpi_comm_create_keyval, 5) \
+    X(Type_create_keyval, FORTRAN, mpi_type_create_keyval, 5) \
+    X(Win_create_keyval, FORTRAN, mpi_win_create_keyval, 5) \
+    X(Errhandler_create, FORTRAN, mpi_errhandler_create, 3) \
+    X(Comm_create_errhandler, FORTRAN, mpi_comm_create_errhandler, 3) \
+    X(File_create_errhandler, FORTRAN, mpi_file_create_errhandler, 3) \
+    X(Win_create_errhandler, FORTRAN, mpi_win_create_errhandler, 3) \
+    X(Session_create_errhandler, FORTRAN, mpi_session_create_errhandler, 3) \
+    X(Type_match_size, FORTRAN, mpi_type_match_size, 4)
+
 #define ALL_FUNCTIONS(X) \
     LIFECYCLE_FUNCTIONS(X) POINT_FUNCTIONS(X) REQUEST_FUNCTIONS(X) COLLECTIVE_FUNCTIONS(X) \
     COMM_FUNCTIONS(X) WINDOW_FUNCTIONS(X) FILE_FUNCTIONS(X) LOCAL_FUNCTIONS(X)
+#define ALL_ROWS(X) ALL_FUNCTIONS(X) FORTRAN_FUNCTIONS(X)
 
 #ifndef __ASSEMBLER__
 #define SYMBOL_ID(symbol, ...)       SYMBOL_##symbol,
-#define SYMBOL_IDS(name, forms, ...) FORMS_##forms(SYMBOL_ID, name, )
-enum symbol { ALL_FUNCTIONS(SYMBOL_IDS) SYMBOLS };
+#define SYMBOL_IDS(name, forms, ...) FORMS_##forms(SYMBOL_ID, name, __VA_ARGS__)
+enum symbol { ALL_ROWS(SYMBOL_IDS) SYMBOLS };
 #endif
 
 // clang-format on

@@ -28,6 +28,9 @@ __attribute__((flatten, noinline)) static int end(struct call *call, int code)
     }
 
 #define TIME(name, forms, parameters) FORMS_##forms(TIMER, name, WORDS_##parameters)
+#define TIME_FORTRAN(name, forms, stem, parameters) \
+    FORMS_##forms(TIMER, name, stem, WORDS_##parameters)
 // clang-format on
 
 LOCAL_FUNCTIONS(TIME)
+FORTRAN_FUNCTIONS(TIME_FORTRAN)

@@ -184,6 +184,20 @@ HOOK(exchanged)
     }
 }
 
+/* With no status to come, the message is taken to be the one that was asked for. */
+HOOK(receive_on_trust)
+{
+    if (!call_succeeded(call))
+        return;
+    struct leg leg = incoming(a, WIRE_LEG_RECEIVE);
+    comm_number(&leg);
+    call_post(call, *a->request, &leg, NULL, 0);
+    if (leg.peer == WIRE_PEER_ANY)
+        leg.peer = WIRE_PEER_OTHER;
+    key_set_message(&call->key, &leg);
+    call->received = leg.bytes;
+}
+
 HOOK(exchange_posted)
 {
     if (a->source == MPI_PROC_NULL) {
@@ -196,7 +210,10 @@ HOOK(exchange_posted)
         call_credit(call, call->key, &out, out.bytes, 0);
         call_add_leg(call, &out, WIRE_LEG_POSTED);
     }
-    receive_posted(call, a);
+    if (ABI_EXCHANGE_HAS_STATUS)
+        receive_posted(call, a);
+    else
+        receive_on_trust(call, a);
 }
 
 static void use_one_buffer(struct arguments *a)

@@ -80,7 +80,7 @@ static const void *search_modules(const char *name)
         function = handle ? dlsym(handle, name) : NULL;
         if (module_of(function) == module_of(stubs))
             function = NULL;
-        if (handle)
+        if (handle && !function)
             dlclose(handle);
     }
     return function;
@@ -172,19 +172,22 @@ static int fail(void)
     return ERROR_OTHER;
 }
 
+/* A stub with nothing behind it stays as it is: a library that is loaded later may bring that. */
 static void aim(struct stub *stub, const void *target)
 {
-    stub->target = target ? target : (const void *)fail;
+    if (target)
+        stub->target = target;
 }
 
 /* Another profiling tool keeps its place; the agent then sees the PMPI_ calls that it makes. */
 static void aim_pair(enum symbol symbol)
 {
     struct stub_pair *pair = &stubs[symbol];
-    const void *next = find_next(pair->mpi.name), *own = dlsym(library, pair->mpi.name);
+    const void *next = find_next(pair->mpi.name);
+    bool direct = next == real[symbol] || next == dlsym(library, pair->mpi.name);
     const void *target = agent && real[symbol] ? agent->wrappers[symbol] : real[symbol];
     aim(&pair->pmpi, target);
-    aim(&pair->mpi, agent && real[symbol] && next == own ? target : next);
+    aim(&pair->mpi, agent && real[symbol] && direct ? target : next);
 }
 
 static bool bind_stubs(void)
@@ -208,10 +211,13 @@ static bool bind_stubs(void)
 
 const void *stubs_resolve(struct stub *stub)
 {
-    if (bind_stubs())
+    if (bind_stubs() && stub->target != stubs_first_call)
         return stub->target;
-    const void *next = find_next(stub->name);
-    return next ? next : (const void *)fail;
+    const void *late = search_modules(stub->name);
+    dlerror();
+    if (bound)
+        aim(stub, late);
+    return late ? late : (const void *)fail;
 }
 
 __attribute__((constructor)) static void hide_missing_functions(void)

@@ -1,6 +1,9 @@
 /* See stubs.h. A stub leaves the address of its struct stub in a scratch register. */
 #include "calls/functions.h"
 
+    .globl stubs_first_call
+    .hidden stubs_first_call
+
 #if defined(__x86_64__)
 
 .macro jump_through stub
@@ -10,7 +13,7 @@
 .endm
 
     .text
-first_call:
+stubs_first_call:
     .cfi_startproc
     endbr64
     .irp register, rax, rdi, rsi, rdx, rcx, r8, r9
@@ -38,7 +41,7 @@ first_call:
 .endm
 
     .text
-first_call:
+stubs_first_call:
     .cfi_startproc
     hint 34
     stp x29, x30, [sp, -80]!
@@ -73,7 +76,7 @@ first_call:
     .asciz "\name"
     .data
 .Lstub_\name:
-    .quad first_call, .Lcode_\name, .Lname_\name
+    .quad stubs_first_call, .Lcode_\name, .Lname_\name
     .text
     .balign 16
     .globl \name
@@ -84,14 +87,25 @@ first_call:
     .size \name, . - \name
 .endm
 
-#define PAIR(symbol, ...)       stub symbol; stub P##symbol;
-#define PAIRS(name, forms, ...) FORMS_##forms(PAIR, name, )
+/* A Fortran function has no profiling name in common to all libraries: its pair is itself twice. */
+.macro pair name, style
+    stub \name
+.ifc \style, FORTRAN
+    .data
+    .quad stubs_first_call, .Lcode_\name, .Lname_\name
+.else
+    stub P\name
+.endif
+.endm
+
+#define PAIR(symbol, name, style, ...) pair symbol, style;
+#define PAIRS(name, forms, ...)        FORMS_##forms(PAIR, name, __VA_ARGS__)
 
     .data
     .balign 8
     .globl stubs
     .hidden stubs
 stubs:
-ALL_FUNCTIONS(PAIRS)
+ALL_ROWS(PAIRS)
 
     .section .note.GNU-stack, "", %progbits

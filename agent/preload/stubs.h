@@ -17,5 +17,8 @@ extern struct stub_pair {
     struct stub mpi, pmpi;
 } stubs[SYMBOLS] __attribute__((visibility("hidden")));
 
-/* Every stub's first target leads here. Returns the function to go on to. */
+/* Every stub's first target. */
+extern const char stubs_first_call[] __attribute__((visibility("hidden")));
+
+/* That leads here. Returns the function to go on to. */
 const void *stubs_resolve(struct stub *stub);

@@ -88,9 +88,10 @@ static json_t *sample(struct dump *dump, const struct wire_sample *of)
 {
     const struct wire_batch *batch = dump->batch;
     dump->sample = of;
-    json_t *head = json_pack("{si sI sI sI sb sb}", "process", of->process, "begin", BIG(of->begin),
-                             "end", BIG(of->end), "resident", BIG(of->resident), "traced",
-                             of->flags & WIRE_SAMPLE_TRACED, "folded", of->flags & WIRE_SAMPLE_FOLDED);
+    json_t *head =
+        json_pack("{si sI sI sI sb sb}", "process", of->process, "begin", BIG(of->begin), "end",
+                  BIG(of->end), "resident", BIG(of->resident), "traced",
+                  of->flags & WIRE_SAMPLE_TRACED, "folded", of->flags & WIRE_SAMPLE_FOLDED);
     if (!dump->rows)
         return head;
     json_object_set_new(head, "cells", LIST(batch->cells, of->cells, cell));
@@ -143,7 +144,8 @@ static json_t *region(const struct dump *dump, const struct wire_region *of)
 static json_t *comm(const struct dump *dump, const struct wire_comm *of)
 {
     (void)dump;
-    return json_pack("{ss? ss? ss?}", "name", of->name, "members", of->members, "remote", of->remote);
+    return json_pack("{ss? ss? ss?}", "name", of->name, "members", of->members, "remote",
+                     of->remote);
 }
 
 int main(int argc, char **argv)
@@ -161,7 +163,8 @@ int main(int argc, char **argv)
                                                        .visit = visit,
                                                        .context = dump});
     json_t *all = json_pack("{so}", "samples", dump->samples);
-    json_object_set_new(all, "processes", LIST(catalog->processes, WHOLE(catalog->processes), process));
+    json_object_set_new(all, "processes",
+                        LIST(catalog->processes, WHOLE(catalog->processes), process));
     json_object_set_new(all, "sites", LIST(catalog->sites, WHOLE(catalog->sites), site));
     json_object_set_new(all, "regions", LIST(catalog->regions, WHOLE(catalog->regions), region));
     json_object_set_new(all, "comms", LIST(catalog->comms, WHOLE(catalog->comms), comm));

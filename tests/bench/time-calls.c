@@ -70,7 +70,6 @@ static void open_requests(void)
     MPI_Waitall(2 * OPEN_REQUESTS, requests, statuses);
 }
 
-
 static void ask_rank(void)
 {
     for (int i = 0, rank; i < BATCH; i++)
@@ -129,14 +128,15 @@ static void keep_pace(double seconds)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own[1]);
     double others = (double)(all[1].tv_sec - all[0].tv_sec - own[1].tv_sec + own[0].tv_sec) * 1e9 +
                     (double)(all[1].tv_nsec - all[0].tv_nsec - own[1].tv_nsec + own[0].tv_nsec);
-    printf("others %.5f\nrate %.0f\n", others / (now() - start), 1e9 * (double)calls / (now() - start));
+    printf("others %.5f\nrate %.0f\n", others / (now() - start),
+           1e9 * (double)calls / (now() - start));
 }
 
 static const struct {
     const char *name;
     void (*batch)(void);
 } patterns[] = {
-    {"send", send_null},         {"iprobe", iprobe}, {"exchange", exchange}, {"rank", ask_rank},
+    {"send", send_null},         {"iprobe", iprobe}, {"exchange", exchange},   {"rank", ask_rank},
     {"requests", open_requests}, {"sites", sites},   {"allreduce", allreduce},
 };
 

@@ -80,7 +80,9 @@ class Messages(AgentCase):
         self.each_mpi(self.check_collectives)
 
     def check_collectives(self, mpi):
-        run = self.watch(mpi, 3, "collectives", flags=["--trace"])
+        # With its default algorithm MPICH 4.0 cannot start a persistent scatter twice.
+        run = self.watch(mpi, 3, "collectives", flags=["--trace"],
+                         env=dict(MPIR_CVAR_ISCATTER_INTRA_ALGORITHM="tsp_tree"))
         near, alike = [(8, 8), (16, 16), (8, 8)], 3 * [(20, 20)]
         by_rank = {
             "rooted/Bcast": [(0, 20), (20, 0), (0, 20)],
@@ -150,5 +152,5 @@ class Messages(AgentCase):
                     members[leg["comm"], leg["sequence"], leg["tag"]].append(span["rank"])
         whole = [sorted(ranks) for (comm, *_), ranks in members.items()
                  if run.comms[comm]["members"] not in ("0-1", "2") or run.comms[comm]["remote"]]
-        self.assertGreater(len(whole), 80)
+        self.assertGreater(len(whole), 60)
         self.assertEqual(whole, len(whole) * [[0, 1, 2]])

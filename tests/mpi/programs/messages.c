@@ -243,12 +243,23 @@ static void partitioned(void)
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
-        SCENE(wildcards), SCENE(send_modes), SCENE(derived), SCENE(persistent), SCENE(abandoned),
-        SCENE(freed_receive), SCENE(nobody), SCENE(exchanges), SCENE(probes), SCENE(reordered),
-        SCENE(between_groups), SCENE(random_traffic),
+        SCENE(wildcards),
+        SCENE(send_modes),
+        SCENE(derived),
+        SCENE(persistent),
+        SCENE(abandoned),
+        SCENE(freed_receive),
+        SCENE(nobody),
+        SCENE(exchanges),
+        SCENE(probes),
+        SCENE(reordered),
+        SCENE(between_groups),
+        SCENE(random_traffic),
 #if MPI_VERSION >= 4
-        SCENE(large_counts), SCENE(partitioned),
+        SCENE(large_counts),
+        SCENE(partitioned),
 #endif
-        {0}};
+        {0}
+    };
     return play(scenes, MPI_THREAD_SINGLE, argc, argv);
 }

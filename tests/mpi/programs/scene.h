@@ -1,4 +1,5 @@
-/* For programs that play several scenes, each in a region of its name so that tests can tell them. */
+/* For programs that play several scenes, each in a region of its name so that tests can tell them.
+ */
 #pragma once
 
 #include <mpi.h>
@@ -8,8 +9,16 @@
 #include <string.h>
 #include <time.h>
 
+/* GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
 #define WORLD MPI_COMM_WORLD
-#define SCENE(function) {#function, function}
+#define SCENE(function)                                                                            \
+    {                                                                                              \
+#function, function                                                                        \
+    }
 
 /* Each scene checks its own results, so a wrapper that changed one ends the job. */
 #define CHECK(condition)                                                                           \

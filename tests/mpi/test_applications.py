@@ -1,0 +1,60 @@
+"""Programs written elsewhere pass their own checks, and their bytes and counts add up.
+
+If MPITOP_TEST_MPITRACE_mpich or MPITOP_TEST_MPITRACE_openmpi names IBM's libmpitrace.so, it counts
+the calls of the same run, and must agree.
+"""
+import os
+import re
+import shutil
+import unittest
+
+from applications import HPCC, NETPIPE, XDLU, prepare_hpcc, prepare_xdlu
+from harness import MPIS, launcher
+from samples import AgentCase
+
+
+class Applications(AgentCase):
+    def check(self, mpi, *job):
+        run = self.observe(*launcher(2, mpi), *job)
+        self.assert_balanced(run)
+        mpitrace = os.environ.get(f"MPITOP_TEST_MPITRACE_{mpi}")
+        if mpitrace:
+            self.compare(mpi, mpitrace, job)
+        return run
+
+    def compare(self, mpi, mpitrace, job):
+        run = self.observe(*launcher(2, mpi), "sh", "-c", f'LD_PRELOAD={mpitrace}:$LD_PRELOAD "$@"',
+                           "sh", *job, env=dict(SAVE_ALL_TASKS="yes"))
+        for rank in 0, 1:
+            [profile] = self.folder.glob(f"mpi_profile.*.{rank}")
+            table = profile.read_text().partition("total communication time")[0]
+            profile.unlink()
+            theirs = {name: int(count) for name, count in re.findall(r"^MPI_(\w+) +(\d+)", table, re.M)}
+            self.assertGreater(len(theirs), 3)
+            # What mpitrace calls for itself comes from other functions than the wrapper.
+            ours = {name: sum(count for site, count
+                              in run.by("site", "count", rank=rank, type=f"MPI_{name}").items()
+                              if run.sites[site]["function"] == f"MPI_{name}") for name in theirs}
+            self.assertEqual(ours, theirs)
+
+    @unittest.skipUnless(shutil.which(NETPIPE[0]), "NetPIPE is not installed")
+    def test_netpipe(self):
+        run = self.check("mpich", *NETPIPE, "-i")
+        self.assertIn("Integrity check passed", run.job.stderr)
+        self.assertNotIn("failed", run.job.stderr)
+
+    @unittest.skipUnless(XDLU["mpich"].exists(), "ScaLAPACK's tests are not installed")
+    def test_xdlu(self):
+        def check(mpi):
+            output = self.check(mpi, XDLU[mpi]).job.stdout
+            self.assertRegex(output, r"\b20 tests completed and passed")
+        prepare_xdlu(self.folder, size=1)
+        self.each_mpi(check)
+
+    @unittest.skipUnless(shutil.which(HPCC) and "openmpi" in MPIS, "hpcc is not installed")
+    def test_hpcc(self):
+        prepare_hpcc(self.folder, size=300)
+        self.check("openmpi", HPCC)
+        results = (self.folder / "hpccoutf.txt").read_text()
+        self.assertIn("Success=1", results)
+        self.assertNotIn("FAILED", results)
