@@ -75,7 +75,8 @@ static int end_init(struct call *call, int code)
     if (code == MPI_SUCCESS) {
         int level = MPI_THREAD_SINGLE;
         REAL(Query_thread)(&level);
-        table_concurrent |= level == MPI_THREAD_MULTIPLE;
+        if (level == MPI_THREAD_MULTIPLE)
+            table_concurrent = true;
         MPI_Group world;
         REAL(Comm_group)(MPI_COMM_WORLD, &world);
         join(world);

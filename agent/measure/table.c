@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool table_concurrent;
+atomic_bool table_concurrent;
 
 struct slot table_find_next(struct table *table, uint64_t key, unsigned *position)
 {

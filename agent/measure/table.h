@@ -29,7 +29,7 @@ struct slot {
 };
 
 /* Whether threads may be in MPI at the same time. If not, claims and counts lock no instruction. */
-INTERNAL bool table_concurrent;
+INTERNAL atomic_bool table_concurrent;
 
 HOT size_t table_slots(unsigned tier)
 {

@@ -18,14 +18,18 @@ __attribute__((noinline)) int exchange(int rank)
 }
 } // namespace solver
 
+static void on_error(MPI_Comm *, int *, ...)
+{
+    throw std::runtime_error("MPI");
+}
+
 int main(int argc, char **argv)
 {
     int rank, right = 0;
     MPI_Errhandler handler;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_create_errhandler([](MPI_Comm *, int *, ...) { throw std::runtime_error("MPI"); },
-                               &handler);
+    MPI_Comm_create_errhandler(on_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     try {
         MPI_Barrier(MPI_COMM_WORLD);
