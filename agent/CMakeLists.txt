@@ -29,7 +29,7 @@ foreach(mpi IN LISTS MPITOP_MPIS)
   # Tracking the variables of 600 wrappers would double the time to compile them.
   target_compile_options(mpitop-${mpi} PRIVATE $<$<CONFIG:RelWithDebInfo>:-g1>)
   # Vectors would load what was just stored in pieces: see leg_copy().
-  target_compile_options(mpitop-${mpi} PRIVATE -fno-tree-slp-vectorize)
+  target_compile_options(mpitop-${mpi} PRIVATE -fno-tree-slp-vectorize -fexceptions)
   list(APPEND agents mpitop-${mpi})
 endforeach()
 

@@ -11,10 +11,15 @@ struct meter *call_admit(const uintptr_t *frame)
     /* Calls that MPI makes, or the program's callbacks, are part of the outermost. */
     if ((uintptr_t)frame - meter->now.frame > SAME_STACK)
         return NULL;
-    /* The last call never returned: its error handler left by longjmp or an exception. */
+    call_abandon(); /* its error handler has left by longjmp */
+    return meter;
+}
+
+void call_abandon(void)
+{
+    struct meter *meter = meter_self;
     meter_end_call(meter, meter_open(meter), meter->now.call, 0, 0, 0);
     meter_close(meter);
-    return meter;
 }
 
 int call_error_class(int code)

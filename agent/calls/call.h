@@ -42,6 +42,30 @@ struct call {
 /* The meter for a call that finds none, or finds its thread in MPI; NULL if it does not count. */
 struct meter *call_admit(const uintptr_t *frame);
 
+/* Ends the thread's present call, which will never return. */
+void call_abandon(void);
+
+HOT void call_abandon_if(const bool *unfinished)
+{
+    if (*unfinished)
+        call_abandon();
+}
+
+HOT void call_disarm(bool *unfinished)
+{
+    *unfinished = false;
+}
+
+/* Makes the library's call, which an exception from an error handler or a cancellation may leave.
+ */
+#define GUARDED(counts, expression)                                                                \
+    ({                                                                                             \
+        __attribute__((cleanup(call_abandon_if))) bool unfinished = (counts);                      \
+        int result = (expression);                                                                 \
+        call_disarm(&unfinished);                                                                  \
+        result;                                                                                    \
+    })
+
 /* Returns false if the call is only to be forwarded. See site_find() for `function`. */
 STEP bool call_begin(struct call *call, enum type type, enum wire_kind kind, struct caller caller,
                      const char *function)

@@ -23,7 +23,8 @@ __attribute__((flatten, noinline)) static int end(struct call *call, int code)
     { \
         struct call call; \
         bool counts = begin(&call, TYPE_##name, CALLER, #name); \
-        int code = ((__typeof__(wrap_##symbol) *)calls_real[SYMBOL_##symbol])(__VA_ARGS__); \
+        __typeof__(wrap_##symbol) *real = calls_real[SYMBOL_##symbol]; \
+        int code = GUARDED(counts, real(__VA_ARGS__)); \
         return counts ? end(&call, code) : code; \
     }
 

@@ -122,7 +122,7 @@ enum style { IS_PLAIN, IS_LARGE, IS_FAST };
                               .large = IS_##style == IS_LARGE}; \
         before(&call, &a); \
         call_forward(&call); \
-        call_return(&call, real(EACH(AS_VALUE, __VA_ARGS__))); \
+        call_return(&call, GUARDED(true, real(EACH(AS_VALUE, __VA_ARGS__)))); \
         after(&call, &a); \
         return call_end(&call); \
     }

@@ -218,7 +218,7 @@ static struct meter *attach(uint64_t start)
 static void detach(void *pointer)
 {
     struct meter *meter = pointer;
-    if (meter->now.frame) /* it was cancelled in a call */
+    if (meter->now.frame) /* it ended inside MPI_Init or MPI_Finalize */
         meter_end_call(meter, meter_open(meter), meter->now.call, 0, 0, 0);
     end_stretch_at_boundary(meter);
     meter->now.since = 0;

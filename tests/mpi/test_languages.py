@@ -46,8 +46,8 @@ class Languages(AgentCase):
             self.assertEqual(len(sites), 2 if name == "Barrier" else 1, name)
             for site in sites:
                 self.assertEqual(Path(site["file"]).name, "ring.F90", name)
-                # gfortran gives a call through a generic interface no line of its own.
-                if binding == "HEADER":
+                # gfortran gives these two the line of the program, where they are generic.
+                if binding == "HEADER" or name not in ("Init", "Finalize"):
                     self.assertIn(f"call MPI_{name}(", source[site["line"] - 1])
 
     def test_cxx_without_position_independence(self):
