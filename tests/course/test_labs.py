@@ -70,6 +70,8 @@ class Labs(Case):
             self.assertTrue(sheet.startswith(f"# Lab {number}: "), name)
             self.assertEqual(re.findall(r"^## (.*)", sheet, re.M),
                              ["Predict", "Run", "Look", "Mend", "Questions"])
+            self.assertIn("](picture.svg)", sheet)
+            self.assertIn(f"{name}.mpitop", (LABS / name / "picture.svg").read_text())
             answers = (LABS / name / "answers.md").read_text()
             self.assertEqual(*(re.findall(r"^\d+\. ", text, re.M) for text in (sheet, answers)))
 
