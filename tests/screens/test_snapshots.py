@@ -15,8 +15,9 @@ FACTS = {
                  "only totals"],
     "nodes": [r"0 +alpha +0-1 .* 50% .* 40% .*3\.00 MiB +0:0 1:1", r"│ 1 +4\.00 s.* 4\.00 s",
               r"│ 1 +4\.40 s\W+640 ms\W+1\.60 s\W+1\.28 s", r"│ 1:0 +2\.80 s\W+320 ms"],
-    "calls": [r"MPI_Allreduce .* 71% +3\.68 s +2\.40 s +160 +1\.25 KiB",
-              r"MPI_Recv .* 26% +1\.36 s +1\.20 s +80", "min 320 ms  mean 920 ms  max 1.52 s"],
+    "calls": [r"MPI_Allreduce .* 71% +3\.68 s +2\.40 s +160 +23\.0 ms",
+              r"MPI_Recv .* 26% +1\.36 s +1\.20 s +80",
+              "min 320 ms  mean 920 ms  max 1.52 s"],
     "matrix": [r"│ +0 .*160 KiB", r"│ +2 .*2\.50 MiB", r"2 → 3 +2\.50 MiB"],
     "findings": [r"Load imbalance +3\.60 s .* 2[23]% +2 ", "Evidence", "Remedy"],
     "output": [r"00:04\.0 │ round 39: fine"],
@@ -115,6 +116,7 @@ class KnownJob(ScreenCase):
         self.assert_shows(self.look(": rank/tipe/count Enter"), "tipe.*type", "Table  rank/tipe")
 
     def test_regions_sources_and_evidence(self):
+        self.assert_shows(self.look("4", size="130x30"), r"1\.25 KiB +320 ms +920 ms +1\.52 s")
         self.assert_shows(self.look("4 Tab Tab"), r"solve .* 4[78]% +7\.60 s +0 s +160 ",
                           "Its efficiency .* 68% +Load balance 68% +Communication 100%")
         (self.folder / "known.c").write_text("".join(f"\tline {n};\r\n" for n in range(1, 60)))

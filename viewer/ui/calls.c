@@ -67,6 +67,7 @@ static void spread(const struct tally *tally, struct call *call, double total)
 {
     call->share = total > 0 ? call->time / total : NAN;
     call->mean = call->time / (double)tally->calls->ranks;
+    call->each = call->count > 0 ? call->time / call->count : NAN;
     call->least = INFINITY;
     for (size_t rank = 0; rank < tally->calls->ranks; rank++) {
         call->least = MIN(call->least, call->times[rank]);
@@ -204,15 +205,16 @@ static void draw_share(struct view *view, struct pen pen, const void *row)
 enum { COLUMN_TIME = 2 };
 
 static const struct list_column columns[] = {
-    {"NAME", 24, 3, .text = name_text, .draw = draw_name},
-    {"SHARE", 12, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
+    {"NAME", 23, 3, .text = name_text, .draw = draw_name},
+    {"SHARE", 11, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
     {"TIME", 7, NUMBER(time, words_time)},
-    {"WAIT", 8, .optional = 6, NUMBER(wait, words_time), .estimate = true},
+    {"WAIT", 8, .optional = 5, NUMBER(wait, words_time), .estimate = true},
     {"COUNT", 6, .optional = 1, NUMBER(count, words_count)},
-    {"BYTES", 8, .optional = 3, NUMBER(bytes, words_bytes)},
-    {"MIN", 7, .optional = 9, NUMBER(least, words_time)},
-    {"MEAN", 7, .optional = 8, NUMBER(mean, words_time)},
-    {"MAX", 7, .optional = 7, NUMBER(most, words_time)},
+    {"EACH", 7, .optional = 3, NUMBER(each, words_time)},
+    {"BYTES", 8, .optional = 6, NUMBER(bytes, words_bytes)},
+    {"RANK MIN", 8, .optional = 9, NUMBER(least, words_time)},
+    {"RANK AVG", 8, .optional = 8, NUMBER(mean, words_time)},
+    {"RANK MAX", 8, .optional = 7, NUMBER(most, words_time)},
     {0},
 };
 

@@ -12,6 +12,7 @@ struct call {
     enum wire_kind kind;
     double site_time;
     double count, time, wait, bytes;
+    double each;              /* the time of one */
     double share;             /* of all time in MPI; for a region, of all time */
     double least, mean, most; /* of the ranks' times */
     uint32_t slowest;         /* the process with the most */

@@ -20,9 +20,8 @@ struct parser {
 /* No-break spaces count as spaces, and a # that stands alone starts a comment. */
 static char *tidy(char *line)
 {
-    for (char *next = line; *next; next++)
-        if (strncmp(next, "\u00a0", 2) == 0)
-            next[0] = next[1] = ' ';
+    for (char *space; (space = strstr(line, "\u00a0")); *space = ' ')
+        memmove(space, space + 1, strlen(space));
     for (char *mark = line; (mark = strchr(mark, '#')); mark++)
         if (mark[1] == ' ' || mark[1] == '\t' || mark[1] == '\0') {
             *mark = '\0';

@@ -43,6 +43,9 @@ static void order_columns(struct sheet *sheet)
             total += isnan(value) ? 0 : value;
             sheet->largest = value > sheet->largest ? value : sheet->largest;
         }
+        if (total == 0 && sheet->columns->values && split_only_by(sheet->columns, DIMENSION_CPU) &&
+            table_key(sheet->columns, column, 0) == WIRE_CPU_UNKNOWN)
+            continue; /* it holds bytes, which have no cpu, but no time */
         arrput(sheet->column_order, ((struct list_place){named ? -total : 0, NULL, column}));
     }
     list_sort(sheet->column_order, false);
@@ -98,7 +101,7 @@ static int column_width(const struct sheet *sheet, int position)
 static void choose_swatch(struct sheet *sheet, int room)
 {
     char label[DIMENSION_LABEL_SIZE];
-    int count = (int)sheet->columns->count;
+    int count = (int)arrlen(sheet->column_order);
     column_label(sheet, count - 1, label);
     bool numbered = label[strspn(label, "0123456789.:")] == '\0';
     bool crowded = numbered && count * (VALUE_WIDTH + 2) > 2 * room;
@@ -109,7 +112,7 @@ static void choose_swatch(struct sheet *sheet, int room)
 static void scroll_columns(const struct sheet *sheet, int room)
 {
     struct cursor *cursor = sheet->cursor;
-    cursor->column = CLAMP(cursor->column, 0, (int)sheet->columns->count - 1);
+    cursor->column = CLAMP(cursor->column, 0, (int)arrlen(sheet->column_order) - 1);
     int first = cursor->column;
     for (room -= column_width(sheet, first); first > cursor->left; first--)
         if ((room -= column_width(sheet, first - 1)) < 0)
@@ -185,7 +188,7 @@ static void draw_columns(const struct sheet *sheet, struct rect headings, struct
     struct view *view = sheet->panel->view;
     struct pen free = pen_at(sheet->canvas, headings, 0);
     int position = cursor->left;
-    for (; position < (int)sheet->columns->count; position++) {
+    for (; position < (int)arrlen(sheet->column_order); position++) {
         int width = column_width(sheet, position);
         if (width - !sheet->swatch > area.width && position > cursor->left)
             break;
@@ -207,7 +210,7 @@ static void draw_columns(const struct sheet *sheet, struct rect headings, struct
     struct rect inside = sheet->panel->inside;
     if (cursor->left > 0)
         canvas_put(sheet->canvas, inside.x - 2, headings.y, L'◀', arrow);
-    if (position < (int)sheet->columns->count)
+    if (position < (int)arrlen(sheet->column_order))
         canvas_put(sheet->canvas, inside.x + inside.width + 1, headings.y, L'▶', arrow);
 }
 
