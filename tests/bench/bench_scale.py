@@ -20,6 +20,7 @@ from harness import BUILD, MPITOP, wait_for
 from jobs import records
 
 RANKS_A_NODE = 64
+KEYS = "2345671>>"
 
 
 def cpu_seconds(pid):
@@ -41,7 +42,7 @@ def browse(path, *words):
     viewer = Viewer(path.parent, *words)
     viewer.until(b"Help")
     times = []
-    for key in "2345671>>":
+    for key in KEYS:
         viewer.idle(0.3)
         times.append(viewer.press(key))
     viewer.process.kill()  # quitting would ask what is to become of the job
@@ -100,7 +101,7 @@ def measure(ranks, seconds, relayed):
     print(f"  recording   {cost['rate'] / ranks:.0f} bytes a second a rank")
     for label, keys in ("live", cost["keys"]), ("replayed", replayed):
         print(f"  viewer      {label}, a key takes {statistics.median(keys) * 1e3:.0f} ms at the "
-              f"median and {max(keys) * 1e3:.0f} ms at most")
+              f"median and {max(keys) * 1e3:.0f} ms at most ({KEYS[keys.index(max(keys))]})")
     print(f"  calls       {calls} recorded of {sent['calls']} sent; "
           f"{sum(note['gap'] for note in found['notes'])} gaps; "
           f"the last came {sent['lag']:.1f} s late")

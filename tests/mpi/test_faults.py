@@ -9,14 +9,16 @@ from jobs import SECOND, JobCase, descendants, pulses, records
 
 
 class JobFaults(JobCase):
-    def assert_told(self, path, story, since):
-        """The recording says how the job ended and where its ranks were, up to the last second."""
-        found, finding = records(path), self.finding(path, "abnormal_end")
-        self.assertTrue(found["closed"])
+    def assert_recent(self, path, killed):
+        for process in records(path)["processes"]:
+            self.assertGreater(process["end"], killed - SECOND)
+
+    def assert_told(self, path, story):
+        """The recording says how the job ended and where its ranks were."""
+        finding = self.finding(path, "abnormal_end")
+        self.assertTrue(records(path)["closed"])
         self.assertIn(story, finding["text"])
         self.assertRegex(" ".join(finding["evidence"]), r"pulse\.c:\d+")
-        for process in found["processes"]:
-            self.assertGreater(process["end"], since - SECOND)
         return finding
 
     def test_sigkill_to_every_process_of_the_job(self):
@@ -28,7 +30,8 @@ class JobFaults(JobCase):
         for pid in victims:
             os.kill(pid, signal.SIGKILL)
         self.finish(job, status=137)
-        self.assert_told(path, "SIGKILL", killed)
+        self.assert_told(path, "SIGKILL")
+        self.assert_recent(path, killed)
         self.assert_gone(ours)
 
     def test_a_schedulers_sigterm_to_all_of_them_and_mpitop(self):
@@ -41,7 +44,8 @@ class JobFaults(JobCase):
             except ProcessLookupError:
                 pass
         job.communicate(timeout=30)
-        self.assert_told(path, "SIGTERM", killed)
+        self.assert_told(path, "SIGTERM")
+        self.assert_recent(path, killed)
         self.assertEqual(self.report(path)["exit_status"], job.returncode)
         self.assert_gone(family)
 
@@ -53,7 +57,7 @@ class JobFaults(JobCase):
                     path, done = self.record(*self.pulse(ending, mpi=mpi), status=None)
                     self.assertIn(done.returncode, (42,) if ending == "abort" else (9, 137))
                     self.assertEqual(self.report(path)["exit_status"], done.returncode)
-                    finding = self.assert_told(path, story, 0)
+                    finding = self.assert_told(path, story)
                     if ending == "abort":
                         self.assertEqual(finding["ranks"], [1])
 

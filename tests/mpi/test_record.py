@@ -1,10 +1,13 @@
 """mpitop record: what the job and the user see of it, and its answers to bad input."""
 # labels: asan
+import fcntl
 import os
 import shlex
 import signal
 import stat
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 from harness import MPIS, MPITOP, launcher, program, wait_for
@@ -89,6 +92,22 @@ class Recording(JobCase):
             job.send_signal(number)
             self.assertEqual(job.wait(30), 9, name)
         self.record("sh", "-c", "kill -KILL $$", status=137)
+
+    def test_a_terminals_interrupt_reaches_the_job_once(self):
+        script = "trap 'echo INT' INT; touch ready; until [ -e stop ]; do sleep 0.05; done; exit 5"
+        terminal, line = os.openpty()
+        self.addCleanup(os.close, terminal)
+        job = self.start(MPITOP, "record", "sh", "-c", script, stdin=line,
+                         preexec_fn=lambda: (signal.signal(signal.SIGINT, signal.SIG_DFL),
+                                             fcntl.ioctl(0, termios.TIOCSCTTY, 0)))
+        os.close(line)
+        wait_for((self.folder / "ready").exists, "the job")
+        job.send_signal(signal.SIGSTOP)  # so that a second one could not merge with the first
+        os.write(terminal, b"\x03")
+        self.assertEqual(job.stdout.readline(), "INT\n")
+        job.send_signal(signal.SIGCONT)
+        time.sleep(0.3)
+        self.assertEqual(self.finish(job, status=5)[0], "")
 
     def test_the_job_inherits_no_descriptor_limit_or_signal_setting_of_ours(self):
         script = "ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; ulimit -n; umask"
