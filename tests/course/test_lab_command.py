@@ -121,6 +121,12 @@ class LabCommand(Case):
         self.assertIn("4 ranks on 1 node", printed)
         self.assertRegex(printed, r"rank/type/count\n +MPI_Bcast\n0 +5\n")
 
+    def test_a_lab_stays_on_one_host_in_an_allocation(self):
+        allocation = dict(SLURM_JOBID="1", SLURM_NODELIST="127.0.0.1,127.0.0.2", SLURM_NNODES="2",
+                          SLURM_TASKS_PER_NODE="1(x2)")
+        verdict = self.verdict("imbalance", "--solution", status=None, env=allocation)[0]
+        self.assertEqual(verdict["output"][-1], "The answer is right.")
+
     def test_programs_that_go_wrong(self):
         verdict, checks = self.submit("/* the end */", "oops")
         self.assertEqual((list(checks), verdict["checks_total"]), (["builds"], 6))

@@ -32,19 +32,11 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool exists(const char *folder, const char *name)
-{
-    char *path = staging_path(folder, name, "");
-    bool found = access(path, F_OK) == 0;
-    free(path);
-    return found;
-}
-
 /* ./NAME, unless the student has gone into it. */
 static const char *student_folder(const struct lab *lab)
 {
     char *here = getcwd(NULL, 0);
-    bool inside = here && strcmp(basename(here), lab->name) == 0 && exists(".", LAB_EXERCISE);
+    bool inside = here && strcmp(basename(here), lab->name) == 0 && lab_has_file(".", LAB_EXERCISE);
     free(here);
     return inside ? "." : lab->name;
 }
@@ -57,8 +49,9 @@ static char *find_source(const struct lab_request *request)
     if (request->path && !is_folder(request->path))
         return array_text(request->path);
     const char *folder = request->path ? request->path : student_folder(&request->lab);
-    return request->path || exists(folder, LAB_EXERCISE) ? staging_path(folder, LAB_EXERCISE, "")
-                                                         : NULL;
+    return request->path || lab_has_file(folder, LAB_EXERCISE)
+               ? staging_path(folder, LAB_EXERCISE, "")
+               : NULL;
 }
 
 static void tell_start(const struct kit *kit, char *const *kept, bool named)
@@ -79,7 +72,7 @@ int lab_start(const struct lab_request *request)
 {
     const struct lab *lab = &request->lab;
     const char *folder = request->path ? request->path : student_folder(lab);
-    if (exists(folder, LAB_FILE)) {
+    if (lab_has_file(folder, LAB_FILE)) {
         command_say("%s is a lab's own folder; name another to work in", folder);
         return STATUS_FAILED;
     }
@@ -140,7 +133,7 @@ static struct launch bench_launch(struct bench *bench, const struct lab_request 
     const struct lab *lab = &request->lab;
     set_number("MPITOP_LAB_SECONDS", seconds);
     set_number("MPIEXEC_TIMEOUT", limit);
-    setenv("HYDRA_LAUNCHER", "fork", true);
+    mpis_stay_local();
     arrput(bench->words, array_text(bench->mpich.launcher.path));
     arrput(bench->words, array_text("-n"));
     arrput(bench->words, text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));

@@ -168,7 +168,7 @@ static const char *fault_of(const struct lab_check *check)
     return check->least > check->most ? "has 'least' above 'most'" : NULL;
 }
 
-static bool has_file(const char *folder, const char *name)
+bool lab_has_file(const char *folder, const char *name)
 {
     char *path = staging_path(folder, name, "");
     bool found = access(path, F_OK) == 0;
@@ -188,7 +188,7 @@ static bool validate(const struct lab *lab, const char *path, struct error *erro
         if (fault_of(&lab->checks[i]))
             return error_set(error, "%s: [check %s] %s", path, lab->checks[i].name,
                              fault_of(&lab->checks[i]));
-    return has_file(lab->folder, LAB_EXERCISE) ||
+    return lab_has_file(lab->folder, LAB_EXERCISE) ||
            error_set(error, "%s has no " LAB_EXERCISE, lab->folder);
 }
 
@@ -244,7 +244,7 @@ static void add_labs(char ***folders, const char *parent)
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         char *folder = staging_path(parent, name, "");
-        if (*name != '.' && has_file(folder, LAB_FILE) && !folder_named(*folders, name))
+        if (*name != '.' && lab_has_file(folder, LAB_FILE) && !folder_named(*folders, name))
             arrput(*folders, folder);
         else
             free(folder);

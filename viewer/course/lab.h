@@ -35,6 +35,8 @@ struct lab {
     struct lab_check *checks;
 };
 
+bool lab_has_file(const char *folder, const char *name);
+
 /* The caller frees the lab, also after a failure. */
 bool lab_load(const char *folder, struct lab *lab, struct error *error);
 void lab_free(struct lab *lab);

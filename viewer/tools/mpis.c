@@ -127,6 +127,13 @@ void mpis_ask_launcher(struct mpi_tool *launcher)
     free(banner);
 }
 
+void mpis_stay_local(void)
+{
+    setenv("HYDRA_LAUNCHER", "fork", true);
+    setenv("HYDRA_RMK", "user", true);
+    unsetenv("HYDRA_HOST_FILE");
+}
+
 bool mpis_find_mpich(struct mpi_tools *tools, struct error *error)
 {
     struct mpi_tools *list = mpis_list();

@@ -35,5 +35,8 @@ struct mpi_tools *mpis_list(void);
 void mpis_ask_compiler(struct mpi_tool *compiler);
 void mpis_ask_launcher(struct mpi_tool *launcher);
 
+/* Keeps the jobs that this process starts with MPICH on this host, even in an allocation. */
+void mpis_stay_local(void);
+
 /* The first of the list whose two tools are MPICH's. */
 bool mpis_find_mpich(struct mpi_tools *tools, struct error *error);

@@ -68,10 +68,10 @@ static bool in_time(void *deadline)
 static struct trial run_in(const char *folder, const struct mpi_tool *launcher, const char *program,
                            const char *libraries)
 {
-    /* One cpu is enough, and a scheduler's allocation is not to be used. */
+    /* Open MPI refuses two ranks on one cpu. */
     setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", false);
     setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", false);
-    setenv("HYDRA_LAUNCHER", "fork", true);
+    mpis_stay_local();
     const char *words[] = {launcher->path, "-n", "2", program, "--version", NULL};
     char *path = staging_path(folder, "trial", ".mpitop");
     int64_t deadline = host_now() + SECONDS * WIRE_SECOND;
