@@ -283,6 +283,8 @@ static struct wire_range copy_legs(struct wire_leg **to, const struct model_rank
         struct wire_leg leg = rank->legs[event->legs.first + i];
         if (running && leg.flags & WIRE_LEG_COMPLETED)
             leg.flags ^= WIRE_LEG_COMPLETED | WIRE_LEG_AWAITED;
+        if (running && event->key.type == MODEL_RECV && leg.bytes == MODEL_FROM_ANY)
+            leg.peer = WIRE_PEER_ANY, leg.sequence = 0;
         arrput(*to, leg);
     }
     return range;

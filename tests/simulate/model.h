@@ -30,6 +30,9 @@ enum { MODEL_USUAL = WIRE_FIRST_ID, MODEL_EXTRA };
 /* From this size a send waits for its receive. */
 enum { MODEL_LARGE = 1 << 16 };
 
+/* A message of this size is received from any source. */
+enum { MODEL_FROM_ANY = 64 };
+
 #define MODEL_INTERVAL (100 * WIRE_MILLISECOND)
 
 enum model_detail {

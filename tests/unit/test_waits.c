@@ -93,7 +93,7 @@ static struct totals analyse_garbled(struct model *model, enum model_detail deta
         more = model_frame(model, detail, &frame);
         if (random)
             garble(&frame, random);
-        (detail == MODEL_SKEWED_TRACE ? waits_fill_late : waits_fill)(waits, &catalog, &frame);
+        (detail == MODEL_LONG_CALLS ? waits_fill : waits_fill_late)(waits, &catalog, &frame);
         for (ptrdiff_t i = 0; i < arrlen(frame.samples); i++)
             add_sample(&totals, &frame, &frame.samples[i]);
     }

@@ -17,12 +17,22 @@ struct roll {
     int32_t counted; /* the process that was last counted as present */
 };
 
+/* The span of a call that began in an earlier sample. */
+struct piece {
+    int64_t end;
+    struct wire_range legs; /* in its page; none while the call runs */
+    uint16_t thread;
+    bool returned;
+};
+
 /* One frame. */
 struct page {
     /* The index of a roll, or twice a start, plus 1 if that is only a bound. */
     struct ends ends;
     struct roll *rolls;
-    struct heard *heard; /* by process */
+    struct heard *heard;   /* by process */
+    struct piece **pieces; /* likewise, in the order of time */
+    struct wire_leg *legs;
 };
 
 struct ledger {
@@ -42,6 +52,10 @@ void ledger_free(struct ledger *ledger)
         ends_free(&page->ends);
         arrfree(page->rolls);
         arrfree(page->heard);
+        for (ptrdiff_t id = 0; id < arrlen(page->pieces); id++)
+            arrfree(page->pieces[id]);
+        arrfree(page->pieces);
+        arrfree(page->legs);
     }
     arrfree(ledger->heard);
     free(ledger);
@@ -91,9 +105,23 @@ static struct roll *add_leg(struct page *page, const struct wire_leg *leg, int32
     return &page->rolls[index];
 }
 
+static void add_piece(struct page *page, const struct wire_batch *frame,
+                      const struct wire_span *span, uint32_t process)
+{
+    struct piece piece = {span->begin + span->duration,
+                          {(uint32_t)arrlenu(page->legs), 0},
+                          frame->cells[span->cell].key.thread,
+                          span->flags & WIRE_SPAN_COUNTED};
+    for (; piece.returned && piece.legs.count < span->legs.count; piece.legs.count++)
+        arrput(page->legs, frame->legs[span->legs.first + piece.legs.count]);
+    arrput(page->pieces[process], piece);
+}
+
 static void add_span(struct page *page, const struct wire_batch *frame,
                      const struct wire_span *span, const struct wire_process *process, bool last)
 {
+    if (span->earlier > 0 && span->legs.count)
+        add_piece(page, frame, span, process->id);
     int64_t start = span->begin - span->earlier;
     for (uint32_t i = 0; i < span->legs.count; i++) {
         const struct wire_leg *leg = &frame->legs[span->legs.first + i];
@@ -136,11 +164,19 @@ static void add_states(struct page *page, const struct wire_batch *frame,
     }
 }
 
-static void clear_heard(struct heard **heard, size_t processes)
+static void clear_page(struct page *page, size_t processes, size_t entries)
 {
-    arrclear(*heard);
-    for (size_t id = 0; id < processes; id++)
-        arrput(*heard, (struct heard){0});
+    ends_reset(&page->ends, entries);
+    arrclear(page->rolls);
+    arrclear(page->legs);
+    arrclear(page->heard);
+    for (size_t id = 0; id < processes; id++) {
+        arrput(page->heard, (struct heard){0});
+        if (id < arrlenu(page->pieces))
+            arrclear(page->pieces[id]);
+        else
+            arrput(page->pieces, NULL);
+    }
 }
 
 static void fill_page(struct page *page, const struct catalog *catalog,
@@ -150,9 +186,7 @@ static void fill_page(struct page *page, const struct catalog *catalog,
     size_t entries = arrlenu(frame->legs) + 2 * arrlenu(frame->pending);
     for (ptrdiff_t i = 0; i < arrlen(frame->legs); i++)
         entries += frame->legs[i].role == WIRE_LEG_COLLECTIVE;
-    ends_reset(&page->ends, entries);
-    arrclear(page->rolls);
-    clear_heard(&page->heard, arrlenu(catalog->processes));
+    clear_page(page, arrlenu(catalog->processes), entries);
 
     for (ptrdiff_t i = 0; page->heard && i < arrlen(frame->samples); i++) {
         const struct wire_sample *sample = &frame->samples[i];
@@ -253,6 +287,25 @@ struct meeting ledger_meeting(const struct ledger *ledger, const struct wire_leg
         meeting.first_exit = MIN(meeting.first_exit, roll->first_exit);
     }
     return meeting;
+}
+
+struct sequel ledger_sequel(const struct ledger *ledger, uint32_t process, uint16_t thread,
+                            int64_t time)
+{
+    struct sequel sequel = {0};
+    for (int age = ledger->lag; age >= 0; age--) {
+        const struct page *page = &ledger->pages[age];
+        const struct piece *pieces = process < arrlenu(page->pieces) ? page->pieces[process] : NULL;
+        for (ptrdiff_t i = 0; i < arrlen(pieces); i++) {
+            if (pieces[i].thread != thread || pieces[i].end <= time)
+                continue;
+            sequel.end = pieces[i].end;
+            if (pieces[i].returned)
+                return (struct sequel){sequel.end, &page->legs[pieces[i].legs.first],
+                                       pieces[i].legs.count};
+        }
+    }
+    return sequel;
 }
 
 const struct heard *ledger_heard(const struct ledger *ledger, int32_t process)

@@ -31,6 +31,13 @@ struct heard {
     bool unlisted;       /* open requests may be missing */
 };
 
+/* How a call went on after the end of a sample, as far as is known. */
+struct sequel {
+    int64_t end;                 /* 0 if nothing is known */
+    const struct wire_leg *legs; /* those that it returned with; NULL while it runs */
+    uint32_t count;
+};
+
 struct ledger;
 
 struct ledger *ledger_new(void);
@@ -52,6 +59,10 @@ struct start ledger_other_end(const struct ledger *ledger, const struct wire_leg
 
 struct meeting ledger_meeting(const struct ledger *ledger, const struct wire_leg *leg,
                               int32_t members);
+
+/* For the call that a thread was in at `time`, the end of one of the current frame's samples. */
+struct sequel ledger_sequel(const struct ledger *ledger, uint32_t process, uint16_t thread,
+                            int64_t time);
 
 const struct heard *ledger_heard(const struct ledger *ledger, int32_t process);
 const struct heard *ledger_heard_all(const struct ledger *ledger);

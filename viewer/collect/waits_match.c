@@ -5,6 +5,8 @@
 /* Samples on one grid end this close to each other. */
 #define SKEW (5 * WIRE_MILLISECOND)
 
+enum { SLOWEST_NS_PER_BYTE = 20 };
+
 struct last_entry {
     int64_t time;    /* INT64_MAX while some rank has yet to come */
     int32_t process; /* then -1 */
@@ -38,6 +40,7 @@ struct call {
     const struct catalog_process *process;
     int64_t begin, end, length; /* of the span; the length is the whole call's so far */
     uint8_t awaits;
+    bool returned;
 };
 
 static struct match between(const struct call *call, int64_t from, int64_t to, int32_t culprit)
@@ -76,16 +79,15 @@ static struct match match_peer(const struct call *call, const struct wire_leg *l
         clocks_too_coarse(call, &matcher->catalog->processes[peer]))
         return unmatched(call, peer);
 
-    bool completed = leg->flags & WIRE_LEG_COMPLETED;
     struct start other = ledger_other_end(matcher->ledger, leg, call->process->record.rank);
     if (other.found && !other.exact)
         return between(call, call->begin, other.time, peer);
     if (other.found) {
-        bool buffered = completed && leg->role == WIRE_LEG_SEND && other.time > call->end;
+        bool buffered = call->returned && leg->role == WIRE_LEG_SEND && other.time > call->end;
         return until(call, buffered ? call->begin : other.time, peer);
     }
     const struct heard *heard = ledger_heard(matcher->ledger, peer);
-    if (completed)
+    if (call->returned)
         return saw_every_call(call, heard) ? until(call, call->begin, peer) : unmatched(call, peer);
     bool absent = !heard->unlisted && heard->until >= call->end - SKEW;
     return absent ? until(call, call->end, peer) : unmatched(call, peer);
@@ -102,20 +104,21 @@ static struct match match_meeting(const struct call *call, const struct wire_leg
         return unmatched(call, -1);
 
     /* The root of a broadcast, or a leaf of a reduction, need not stay until all have come. */
-    bool completed = leg->flags & WIRE_LEG_COMPLETED;
     bool rooted = leg->peer >= 0, gives = rooted && call->awaits == WIRE_AWAITS_ALL;
-    if (gives && completed && !(meeting.exact && meeting.latest <= call->end))
-        return unmatched(call, -1);
+    const struct heard *heard = ledger_heard_all(matcher->ledger);
+    bool saw_all = meeting.exact || saw_every_call(call, heard);
+    if (gives && call->returned && !(saw_all && meeting.latest <= call->end))
+        return saw_all && comm->size == 2 ? until(call, call->begin, -1) : unmatched(call, -1);
     if (meeting.exact)
         return until(call, meeting.latest, meeting.last);
 
     int64_t all_in = MIN(meeting.all_in, rooted ? INT64_MAX : meeting.first_exit);
-    if (completed)
+    if (call->returned)
         all_in = MIN(all_in, call->end);
-    const struct heard *heard = ledger_heard_all(matcher->ledger);
-    if (all_in >= heard->until && !completed)
+
+    if (all_in >= heard->until && !call->returned)
         return heard->until >= call->end - SKEW ? until(call, call->end, -1) : unmatched(call, -1);
-    if (saw_every_call(call, heard))
+    if (saw_all)
         return until(call, meeting.latest, meeting.last);
     return between(call, meeting.latest, all_in, -1);
 }
@@ -148,6 +151,27 @@ static bool held_longer(const struct call *call, struct match first, struct matc
            ledger_heard(call->matcher->ledger, second.culprit)->since;
 }
 
+/* A call waits as long as its longest leg. */
+static struct match match_legs(const struct call *call, const struct wire_leg *legs, uint32_t count)
+{
+    struct match longest = unmatched(call, -1);
+    int64_t from = call->begin, to = -1;
+    for (const struct wire_leg *leg = legs; leg < legs + count; leg++) {
+        if (!(leg->flags & (WIRE_LEG_COMPLETED | WIRE_LEG_AWAITED)))
+            continue;
+        struct match match = match_leg(*call, leg);
+        if (to < 0 || held_longer(call, match, longest))
+            longest = match;
+        from = MAX(from, match.from);
+        to = MAX(to, match.to);
+    }
+    if (to >= 0) {
+        longest.from = from;
+        longest.to = to;
+    }
+    return longest;
+}
+
 struct match matcher_match(const struct matcher *matcher, uint32_t process,
                            const struct wire_span *span)
 {
@@ -158,7 +182,8 @@ struct match matcher_match(const struct matcher *matcher, uint32_t process,
                         span->begin,
                         span->begin + span->duration,
                         span->earlier + span->duration,
-                        key->awaits};
+                        key->awaits,
+                        span->flags & WIRE_SPAN_COUNTED};
     if (key->kind == WIRE_KIND_LIFECYCLE) {
         uint32_t step = call.process->record.step;
         call.awaits = WIRE_AWAITS_ALL;
@@ -167,21 +192,20 @@ struct match matcher_match(const struct matcher *matcher, uint32_t process,
                    : until(&call, call.begin, -1);
     }
 
-    struct match longest = unmatched(&call, -1);
-    int64_t from = call.begin, to = -1;
-    for (uint32_t i = 0; i < span->legs.count; i++) {
-        const struct wire_leg *leg = &matcher->frame->legs[span->legs.first + i];
-        if (!(leg->flags & (WIRE_LEG_COMPLETED | WIRE_LEG_AWAITED)))
-            continue;
-        struct match match = match_leg(call, leg);
-        if (to < 0 || held_longer(&call, match, longest))
-            longest = match;
-        from = MAX(from, match.from);
-        to = MAX(to, match.to);
-    }
-    if (to >= 0) {
-        longest.from = from;
-        longest.to = to;
-    }
-    return longest;
+    if (!span->legs.count)
+        return unmatched(&call, -1);
+    const struct wire_leg *legs = &matcher->frame->legs[span->legs.first];
+    struct match match = match_legs(&call, legs, span->legs.count);
+    if (match.from == match.to || call.returned)
+        return match;
+
+    /* A receive from any source gets its name only as it returns. */
+    struct sequel sequel = ledger_sequel(matcher->ledger, process, key->thread, call.end);
+    if (sequel.legs)
+        return match_legs(&call, sequel.legs, sequel.count);
+    bool outlasts_transfer = span->legs.count == 1 && legs->role != WIRE_LEG_COLLECTIVE &&
+                             (sequel.end - call.end - SKEW) / SLOWEST_NS_PER_BYTE > legs->bytes;
+    if (outlasts_transfer)
+        match.from = match.to;
+    return match;
 }
