@@ -104,6 +104,14 @@ def show(label, value, unit, target=None):
     print(f"  {label:<44}{value:>8.1f} {unit}{verdict}")
 
 
+def interrupt(viewer):
+    """Times a key that arrives just after a seek has made the viewer start on its findings."""
+    viewer.press("1")
+    viewer.press("[")
+    time.sleep(0.16)
+    return viewer.press("j")
+
+
 def replay(folder, path):
     header = subprocess.check_output([MPITOP, "snapshot", path], text=True).splitlines()[0]
     print(f"Replay of {path.stat().st_size / 1e6:,.0f} MB:", " ".join(header.split()))
@@ -114,6 +122,7 @@ def replay(folder, path):
         for label, keys in KEYS.items():
             viewer.settle()
             times[label].append([viewer.press(key) for key in keys])
+        times.setdefault("while findings are renewed", []).append([interrupt(viewer)])
         peak = int(re.search(r"VmHWM:\s*(\d+)", viewer.proc("status"))[1])
         viewer.quit()
     show("first screen", 1e3 * statistics.median(firsts), "ms", 300)

@@ -119,7 +119,7 @@ static void type_at_random(struct view *view, uint64_t seed, int rounds)
         view_draw(view, width, height);
         check_canvas(view);
         if (view_diagnosis_due(view))
-            view_diagnose(view);
+            view_diagnose(view, NULL);
     }
     view_free(view);
 }
@@ -168,6 +168,50 @@ TEST(keys_that_change_no_data_run_no_query)
     view_free(&view);
 }
 
+static bool runs_out(void *patience)
+{
+    return --*(int *)patience < 0;
+}
+
+static bool count_batch(void *count, const struct wire_batch *batch)
+{
+    (void)batch;
+    return ++*(int *)count;
+}
+
+TEST(a_cancelled_walk_ends_early_and_the_next_is_whole)
+{
+    struct view view;
+    open_simulated(&view, 2, 4);
+    int patience = 12, cancelled = 0, whole = 0;
+    struct recording_walk walk = {.to = INT64_MAX, .visit = count_batch, .context = &cancelled};
+    recording_cancel_when(view.recording, &(struct recording_cancel){runs_out, &patience});
+    recording_walk(view.recording, &walk);
+    recording_cancel_when(view.recording, NULL);
+    walk.context = &whole;
+    recording_walk(view.recording, &walk);
+    assert_in_range(cancelled, 1, 12);
+    assert_in_range(whole, 39, 41);
+    view_free(&view);
+}
+
+TEST(findings_that_were_interrupted_are_never_shown)
+{
+    struct view view;
+    open_simulated(&view, 32, 4);
+    view_draw(&view, 80, 24);
+    int attempts = 0;
+    for (; view_diagnosis_due(&view); attempts++) {
+        assert_null(view.diagnosis.findings);
+        int patience = attempts;
+        view_diagnose(&view, &(struct recording_cancel){runs_out, &patience});
+    }
+    assert_true(attempts > 2);
+    require(arrlen(view.diagnosis.findings) > 0, "the slow rank was not found");
+    assert_int_equal(view.diagnosis.findings[0].kind, FINDING_LOAD_IMBALANCE);
+    view_free(&view);
+}
+
 TEST(no_key_has_two_meanings)
 {
     for (const struct binding *binding = keymap; binding->action; binding++)
@@ -184,6 +228,8 @@ int main(void)
         cmocka_unit_test(random_keys_on_jobs_without_sense),
         cmocka_unit_test(random_keys_on_a_statistics_file),
         cmocka_unit_test(keys_that_change_no_data_run_no_query),
+        cmocka_unit_test(a_cancelled_walk_ends_early_and_the_next_is_whole),
+        cmocka_unit_test(findings_that_were_interrupted_are_never_shown),
         cmocka_unit_test(no_key_has_two_meanings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

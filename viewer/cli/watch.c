@@ -54,7 +54,7 @@ void watch_press(struct view *view, const char *keys, int width, int height)
     for (size_t i = 0; i <= arrlenu(presses); i++) {
         view_draw(view, width, height);
         if (view_diagnosis_due(view)) {
-            view_diagnose(view);
+            view_diagnose(view, NULL);
             view_draw(view, width, height);
         }
         if (i < arrlenu(presses))

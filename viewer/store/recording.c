@@ -24,6 +24,7 @@ struct recording {
     int64_t records_read; /* the newest chunk that the catalog has seen */
     int64_t *outputs;     /* the offsets of the chunks of output, as far as they were asked for */
 
+    const struct recording_cancel *cancel;
     struct wire_batch batch;
     char damage[256];
 };
@@ -221,10 +222,16 @@ void recording_walk(struct recording *recording, const struct recording_walk *wa
     /* The batch is taken out, so that a visitor may start another walk. */
     struct wire_batch batch = recording->batch;
     recording->batch = (struct wire_batch){0};
-    tree_walk(&(struct tree_walk){&recording->file, &recording->catalog, walk, &batch},
-              newest(recording, CHUNK_SAMPLES), 0);
+    tree_walk(
+        &(struct tree_walk){&recording->file, &recording->catalog, walk, &batch, recording->cancel},
+        newest(recording, CHUNK_SAMPLES), 0);
     wire_batch_free(&recording->batch);
     recording->batch = batch;
+}
+
+void recording_cancel_when(struct recording *recording, const struct recording_cancel *cancel)
+{
+    recording->cancel = cancel;
 }
 
 size_t recording_output_count(struct recording *recording)

@@ -63,6 +63,17 @@ struct recording_walk {
 
 void recording_walk(struct recording *recording, const struct recording_walk *walk);
 
+struct recording_cancel {
+    bool (*wanted)(void *context);
+    void *context;
+};
+
+/*
+ * Makes every walk ask before each chunk, and end early if so told: for work whose result is then
+ * dropped. `cancel` is borrowed until NULL takes its place.
+ */
+void recording_cancel_when(struct recording *recording, const struct recording_cancel *cancel);
+
 /*
  * Replaces the contents of `moment` with where each process last was: its last sample that ends by
  * `time`, with only its states and pending legs, in the order of process ids.

@@ -59,6 +59,8 @@ static bool walk_chunk(const struct tree_walk *walk, const struct chunk *chunk, 
     const struct recording_walk *request = walk->request;
     if (chunk->end < request->from || chunk->begin > request->to)
         return true;
+    if (walk->cancel && walk->cancel->wanted(walk->cancel->context))
+        return false;
     bool totals = request->totals_suffice &&
                   request->totals_suffice(request->context, chunk->begin, chunk->end);
 

@@ -12,8 +12,9 @@ struct tree_walk {
     struct chunk_file *file;
     const struct catalog *catalog;
     const struct recording_walk *request;
-    struct wire_batch *batch; /* is read into */
+    struct wire_batch *batch;              /* is read into */
+    const struct recording_cancel *cancel; /* or NULL */
 };
 
-/* Walks the trees from the root at `newest` back to `floor`. False if the visitor ended it. */
+/* Walks the trees from the root at `newest` back to `floor`. False if it was ended early. */
 bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor);

@@ -160,7 +160,7 @@ static bool gather_children(struct writer *writer, const struct chunk *summary, 
                                      .totals_suffice = always,
                                      .visit = gather_child,
                                      .context = writer};
-    struct tree_walk walk = {&writer->file, &writer->catalog, &request, &writer->child};
+    struct tree_walk walk = {&writer->file, &writer->catalog, &request, &writer->child, NULL};
     wire_batch_clear(&writer->children);
     return tree_walk(&walk, summary->last_child, summary->before[CHUNK_SAMPLES]);
 }

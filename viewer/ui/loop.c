@@ -2,7 +2,7 @@
 
 #include "ui/terminal.h"
 
-/* Findings wait this long for another key, so that they never hold up a run of keys. */
+/* Findings wait this long for another key, which would only make them start again. */
 #define LULL (150 * WIRE_MILLISECOND)
 
 static void show(struct view *view)
@@ -21,6 +21,12 @@ static void take_press(struct view *view, struct press press)
         terminal_suspend();
     else if (action == ACTION_REDRAW)
         terminal_forget();
+}
+
+static bool key_waits(void *context)
+{
+    (void)context;
+    return terminal_has_input();
 }
 
 bool loop_run(struct view *view, struct error *error)
@@ -45,7 +51,7 @@ bool loop_run(struct view *view, struct error *error)
             take_press(view, press);
             pressed = view->clock;
         } else if (view_diagnosis_due(view) && view->clock >= pressed + LULL) {
-            view_diagnose(view);
+            view_diagnose(view, &(struct recording_cancel){key_waits, NULL});
             changed = true;
         }
     }

@@ -342,6 +342,11 @@ enum terminal_event terminal_wait(int64_t nanoseconds, struct press *press)
     return TERMINAL_CHANGED;
 }
 
+bool terminal_has_input(void)
+{
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) > 0;
+}
+
 int terminal_signal(void)
 {
     return tty.ended;

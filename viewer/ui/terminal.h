@@ -39,5 +39,8 @@ enum terminal_event {
 /* Waits for at most that many nanoseconds, or without limit if they are negative. */
 enum terminal_event terminal_wait(int64_t nanoseconds, struct press *press);
 
+/* Whether terminal_wait() has a key to read. */
+bool terminal_has_input(void);
+
 /* The signal behind TERMINAL_ENDED; SIGHUP for a lost terminal. 0 until then. */
 int terminal_signal(void);

@@ -121,10 +121,11 @@ void view_act(struct view *view, enum action action, int64_t argument);
 /* Draws on `canvas`. */
 void view_draw(struct view *view, int width, int height);
 
-/* Whether the findings on screen are due, and renewing them, which may take longer than a key may.
+/* Whether the findings on screen should be renewed, which may take longer than a key may.
  */
 bool view_diagnosis_due(const struct view *view);
-void view_diagnose(struct view *view);
+/* If it is cancelled, they stay as they were, and due. `cancel` may be NULL. */
+void view_diagnose(struct view *view, const struct recording_cancel *cancel);
 
 /* The rest is for screens. */
 

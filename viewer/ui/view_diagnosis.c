@@ -84,14 +84,22 @@ bool view_diagnosis_due(const struct view *view)
                      15 * WIRE_SECOND));
 }
 
-void view_diagnose(struct view *view)
+void view_diagnose(struct view *view, const struct recording_cancel *cancel)
 {
-    struct diagnosis *diagnosis = &view->diagnosis;
     int64_t start = pace_cpu_time();
-    diagnosis->range = playback_range(&view->playback);
-    diagnosis->error.text[0] = '\0';
-    findings_collect(view->recording, diagnosis->range.from, diagnosis->range.to,
-                     &diagnosis->findings, &diagnosis->error);
-    diagnosis->known = true;
-    diagnosis->pace = (struct pace){view->clock, pace_cpu_time() - start};
+    struct diagnosis fresh = {.range = playback_range(&view->playback),
+                              .known = true,
+                              .wanted = true,
+                              .stuck = view->diagnosis.stuck};
+    recording_cancel_when(view->recording, cancel);
+    findings_collect(view->recording, fresh.range.from, fresh.range.to, &fresh.findings,
+                     &fresh.error);
+    recording_cancel_when(view->recording, NULL);
+    if (cancel && cancel->wanted(cancel->context)) {
+        findings_free(fresh.findings);
+        return;
+    }
+    fresh.pace = (struct pace){view->clock, pace_cpu_time() - start};
+    findings_free(view->diagnosis.findings);
+    view->diagnosis = fresh;
 }
