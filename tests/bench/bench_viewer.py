@@ -107,8 +107,7 @@ def show(label, value, unit, target=None):
 def interrupt(viewer):
     """Times a key that arrives just after a seek has made the viewer start on its findings."""
     viewer.press("1")
-    viewer.press("[")
-    time.sleep(0.16)
+    viewer.idle(max(0, 0.165 - viewer.press("[")))
     return viewer.press("j")
 
 
