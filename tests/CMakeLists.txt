@@ -77,3 +77,8 @@ foreach(driver IN LISTS drivers)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
+
+# Tests and benchmarks compile these themselves; the target only tells the linters how.
+file(GLOB sources CONFIGURE_DEPENDS mpi/guests/*.c bench/calls/*.c)
+add_library(guests OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(guests PRIVATE MPI::mpich regions)

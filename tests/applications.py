@@ -1,4 +1,4 @@
-"""MPI programs written elsewhere, as Debian packages them, and inputs of a chosen size for 2 ranks."""
+"""MPI programs written elsewhere, as Debian packages them, and their inputs for 2 ranks."""
 import sysconfig
 from pathlib import Path
 

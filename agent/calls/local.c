@@ -1,8 +1,8 @@
 /* Functions that are only timed. */
 #include "calls/wrap.h"
 
-__attribute__((flatten, noinline)) static bool begin(struct call *call, enum type type,
-                                                     struct caller caller, const char *name)
+__attribute__((flatten, noinline)) STEP bool begin(struct call *call, enum type type,
+                                                   struct caller caller, const char *name)
 {
     if (!call_begin(call, type, WIRE_KIND_MANAGEMENT, caller, name))
         return false;
@@ -10,7 +10,7 @@ __attribute__((flatten, noinline)) static bool begin(struct call *call, enum typ
     return true;
 }
 
-__attribute__((flatten, noinline)) static int end(struct call *call, int code)
+__attribute__((flatten, noinline)) STEP int end(struct call *call, int code)
 {
     call_return(call, code);
     return call_end(call);
@@ -28,9 +28,9 @@ __attribute__((flatten, noinline)) static int end(struct call *call, int code)
         return counts ? end(&call, code) : code; \
     }
 
-#define TIME(name, forms, parameters) FORMS_##forms(TIMER, name, WORDS_##parameters)
+#define TIME(name, forms, parameters) EXPAND(FORMS_##forms, TIMER, name, WORDS_##parameters)
 #define TIME_FORTRAN(name, forms, stem, parameters) \
-    FORMS_##forms(TIMER, name, stem, WORDS_##parameters)
+    EXPAND(FORMS_##forms, TIMER, name, stem, WORDS_##parameters)
 // clang-format on
 
 LOCAL_FUNCTIONS(TIME)

@@ -127,5 +127,12 @@ enum style { IS_PLAIN, IS_LARGE, IS_FAST };
         return call_end(&call); \
     }
 
-#define WRAP(name, forms, ...) FORMS_##forms(WRAPPER, name, __VA_ARGS__)
+/* The static analyzer would take minutes over 600 wrappers. It checks their hooks one by one. */
+#ifdef __clang_analyzer__
+#define EXPAND(forms, ...)
+#else
+#define EXPAND(forms, ...) forms(__VA_ARGS__)
+#endif
+
+#define WRAP(name, forms, ...) EXPAND(FORMS_##forms, WRAPPER, name, __VA_ARGS__)
 // clang-format on

@@ -167,23 +167,31 @@ static void add_open_span(struct conversion *c)
                  first_leg);
 }
 
-/* Shares `time` among the cells that are, or are not, a worker's outside regions. Returns it. */
+/* The ticks that are in no span, if the cell is, or is not, a worker's outside regions. */
+static int64_t claim_of(const struct conversion *c, const struct share *share, bool idle)
+{
+    bool claims = share->cell != NO_CELL && share->ticks > 0 && is_idle_worker(c, share) == idle;
+    return claims ? share->ticks : 0;
+}
+
+static int64_t all_claims(const struct conversion *c, bool idle)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < arrlenu(c->shares); i++)
+        total += claim_of(c, &c->shares[i], idle);
+    return total;
+}
+
+/* Shares `time` among the cells by their claims. Returns what it gave. */
 static int64_t share_out(struct conversion *c, int64_t time, bool idle)
 {
-    int64_t total = 0, so_far = 0, given = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (struct share *share = c->shares; share < c->shares + arrlen(c->shares); share++) {
-            if (share->cell == NO_CELL || share->ticks <= 0 || is_idle_worker(c, share) != idle)
-                continue;
-            if (pass == 0) {
-                total += share->ticks;
-                continue;
-            }
-            so_far += share->ticks;
-            int64_t due = (int64_t)((__int128)(time > 0 ? time : 0) * so_far / total);
-            c->batch->cells[share->cell].value[WIRE_TIME] += due - given;
-            given = due;
-        }
+    int64_t total = all_claims(c, idle), so_far = 0, given = 0;
+    for (size_t i = 0; total > 0 && time > 0 && i < arrlenu(c->shares); i++) {
+        so_far += claim_of(c, &c->shares[i], idle);
+        int64_t due = (int64_t)((__int128)time * so_far / total);
+        if (due > given)
+            c->batch->cells[c->shares[i].cell].value[WIRE_TIME] += due - given;
+        given = due;
     }
     return given;
 }
@@ -193,10 +201,7 @@ static void settle_time(struct conversion *c)
     const struct crop *crop = c->crop;
     int64_t length = c->sample->end - c->sample->begin;
     int64_t present = c->present >= crop->to - crop->from ? length : nanoseconds(c, c->present);
-    int64_t idle = 0;
-    for (const struct share *share = c->shares; share < c->shares + arrlen(c->shares); share++)
-        if (share->cell != NO_CELL && is_idle_worker(c, share))
-            idle += nanoseconds(c, (uint64_t)share->ticks);
+    int64_t idle = nanoseconds(c, (uint64_t)all_claims(c, true));
     int64_t busy = c->spanned + share_out(c, present - idle - c->spanned, false);
     int64_t on_cpu = crop->task->unreported - busy;
     share_out(c, on_cpu < present - busy ? on_cpu : present - busy, true);

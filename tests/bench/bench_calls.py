@@ -1,4 +1,4 @@
-"""What the agent costs a job: per call, at start and end, on its own thread and on real programs."""
+"""What the agent costs a job: per call, at start and end, on its threads, on real programs."""
 import argparse
 import json
 import os
@@ -93,7 +93,8 @@ def languages(options):
 def trace(options):
     tools = {"mpitop --trace": lambda: watched(flags=["--trace"])}
     if shutil.which("eztrace"):
-        tools["EZTrace"] = lambda: [*bare(), "eztrace", "-t", "mpich", "-o", tempfile.mkdtemp(dir=".")]
+        tools["EZTrace"] = lambda: [*bare(), "eztrace", "-t", "mpich",
+                                    "-o", tempfile.mkdtemp(dir=".")]
     compare(tools, [[TIMER, "send", "iprobe", "exchange"]], options.rounds)
     paced = figures(*watched(flags=["--trace"]), TIMER, "pace", 3)
     dump = run(BUILD / "tests" / "dump-recording", "--samples", RECORDING)

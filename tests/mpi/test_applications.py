@@ -29,7 +29,8 @@ class Applications(AgentCase):
             [profile] = self.folder.glob(f"mpi_profile.*.{rank}")
             table = profile.read_text().partition("total communication time")[0]
             profile.unlink()
-            theirs = {name: int(count) for name, count in re.findall(r"^MPI_(\w+) +(\d+)", table, re.M)}
+            theirs = {name: int(count)
+                      for name, count in re.findall(r"^MPI_(\w+) +(\d+)", table, re.M)}
             self.assertGreater(len(theirs), 3)
             # What mpitrace calls for itself comes from other functions than the wrapper.
             ours = {name: sum(count for site, count

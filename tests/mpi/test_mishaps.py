@@ -69,6 +69,5 @@ class Mishaps(AgentCase):
     @unittest.skipUnless("openmpi" in MPIS, "MPICH cannot spawn over UCX")
     def test_spawned_processes_are_another_world(self):
         run = self.watch("openmpi", 1, "mishaps", "spawns")
-        [(parent, to)], [(child, source)] = (run.by("step peer", way) for way in ("sent", "received"))
-        self.assertEqual(({parent, child}, to, source), ({0, 1}, NO_PEER, NO_PEER))
-        self.assertEqual((run.total("sent"), run.total("received")), (12, 12))
+        self.assertEqual(run.by("step peer", "sent"), {(0, NO_PEER): 12})
+        self.assertEqual(run.by("step peer", "received"), {(1, NO_PEER): 12})

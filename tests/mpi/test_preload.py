@@ -7,7 +7,8 @@ from samples import AgentCase
 
 GUESTS = SOURCE / "tests" / "mpi" / "guests"
 LIBRARIES = BUILD / "lib" / "mpitop"
-UNTIMED = re.compile(r"MPI_T_|MPI_Abi_|MPI_Wti|MPI_Aint_|.*_(\w2\w|c2f08|f082\w|f2f08|toint|fromint)$")
+UNTIMED = re.compile(r"MPI_T_|MPI_Abi_|MPI_Wti|MPI_Aint_|"
+                     r".*_(\w2\w|c2f08|f082\w|f2f08|toint|fromint)$")
 
 
 class Preload(AgentCase):
@@ -83,8 +84,10 @@ class Preload(AgentCase):
         def check(mpi):
             run = self.observe(*launcher(1, mpi), self.build_solver(mpi, "-g"))
             [site] = run.sites_of(type="MPI_Barrier", region="solving")
-            self.assertEqual((Path(site["module"]).name, site["function"]), ("libsolve.so", "solve"))
-            self.assertIn("site: solve", Path(site["file"]).read_text().splitlines()[site["line"] - 1])
+            self.assertEqual(Path(site["module"]).name, "libsolve.so")
+            self.assertEqual(site["function"], "solve")
+            source = Path(site["file"]).read_text().splitlines()
+            self.assertIn("site: solve", source[site["line"] - 1])
 
             run = self.observe(*launcher(1, mpi), self.build_solver(mpi, "-s"))
             sites = self.table(run.path, "site/type/count")

@@ -31,8 +31,8 @@ class Times(AgentCase):
         self.assertGreater(seen["waited"], 0.3)
         times = self.table(run.path, "rank/type/sum(duration)")
         self.assertAlmostEqual(times["0"]["MPI_Recv"] / seen["waited"], 1, delta=0.05)
-        self.assertAlmostEqual(run.total("time", region="late_sender/work") / SECOND / seen["worked"],
-                               1, delta=0.05)
+        worked = run.total("time", region="late_sender/work") / SECOND
+        self.assertAlmostEqual(worked / seen["worked"], 1, delta=0.05)
         self.assertGreater(max(c["longest"] for c in run.select(run.cells, type="MPI_Recv")), 9e7)
         self.assertEqual(sum(row["count"] for row in run.select(run.lengths, type="MPI_Recv")
                              if 24 <= row["length"] <= 29), 4)
