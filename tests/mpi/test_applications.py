@@ -9,7 +9,7 @@ import shutil
 import unittest
 
 from applications import HPCC, NETPIPE, XDLU, prepare_hpcc, prepare_xdlu
-from harness import MPIS, launcher
+from harness import MPIS, WORK, launcher
 from samples import AgentCase
 
 
@@ -59,3 +59,10 @@ class Applications(AgentCase):
         results = (self.folder / "hpccoutf.txt").read_text()
         self.assertIn("Success=1", results)
         self.assertNotIn("FAILED", results)
+
+    def test_openmp_threads_have_their_time(self):
+        run = self.observe(*launcher(1), WORK, "powerdiff", "--threads", 3, "--n", 1 << 22,
+                           "--iterations", 200)
+        threads = run.processes[0]["threads"]
+        roles = [threads[thread]["role"] for thread in sorted(run.by("thread", "time"))]
+        self.assertEqual(roles[:3], ["main", "worker", "worker"])

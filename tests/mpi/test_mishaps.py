@@ -71,3 +71,11 @@ class Mishaps(AgentCase):
         run = self.watch("openmpi", 1, "mishaps", "spawns")
         self.assertEqual(run.by("step peer", "sent"), {(0, NO_PEER): 12})
         self.assertEqual(run.by("step peer", "received"), {(1, NO_PEER): 12})
+
+    def test_a_rank_that_waits_in_init_is_seen_there(self):
+        def check(mpi):
+            job = [program("mishaps", mpi), "callbacks"]
+            run = self.observe(*launcher(1, mpi), *job, ":",
+                               "-n", 1, "sh", "-c", 'sleep 0.6; exec "$@"', "sh", *job)
+            self.assertGreater(len(run.select(run.states, rank=0, type="MPI_Init_thread")), 1)
+        self.each_mpi(check)
