@@ -28,6 +28,10 @@ os.environ.update(
     # The preloaded agent comes before the sanitizer's runtime, and the MPIs leak by design.
     ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0",
 )
+if SANITIZER == "tsan":
+    # It cannot see the atomics of the MPIs and ZeroMQ, nor live with UCX's hooks on mmap.
+    os.environ.update(TSAN_OPTIONS="ignore_noninstrumented_modules=1:detect_deadlocks=0",
+                      UCX_MEM_EVENTS="no")
 
 
 def tool(mpi, name):

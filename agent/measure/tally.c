@@ -66,16 +66,16 @@ static bool fits(uint32_t count, uint32_t capacity, enum need need)
     return count < (need == NEED_DETAIL ? capacity - capacity / 16 : capacity);
 }
 
-static struct cell *add(struct tally *tally, struct key key, uint32_t row, enum need need)
+/* Returns the new cell's index, or 0. */
+static uint16_t add(struct tally *tally, struct key key, uint32_t row, enum need need)
 {
     if (need == NEED_DETAIL && tally->count >= CELLS_WITH_DETAIL)
-        return NULL;
+        return 0;
     if (!fits(tally->count, tally->capacity, need) && !grow_cells(tally, need))
-        return NULL;
+        return 0;
     *locate(tally, key) = (uint16_t)tally->count;
-    struct cell *cell = &tally->cells[tally->count++];
-    *cell = (struct cell){.key = key, .shortest = UINT64_MAX, .row = row};
-    return cell;
+    tally->cells[tally->count] = (struct cell){.key = key, .shortest = UINT64_MAX, .row = row};
+    return (uint16_t)tally->count++;
 }
 
 /* The row of lengths that calls under `key` share, or 0. */
@@ -96,15 +96,15 @@ static uint32_t find_row(struct tally *tally, struct key key, enum need need)
     return tally->rows++;
 }
 
-static struct cell *find_or_add(struct tally *tally, struct key key, enum need need)
+static uint16_t find_or_add(struct tally *tally, struct key key, enum need need)
 {
     uint16_t known = *locate(tally, key);
     if (known)
-        return &tally->cells[known];
+        return known;
     if (!key_in_mpi(key))
         return add(tally, key, 0, need);
     uint32_t row = find_row(tally, key, need);
-    return row ? add(tally, key, row, need) : NULL;
+    return row ? add(tally, key, row, need) : 0;
 }
 
 /* Keeps only what totals need: the type, its kind and what it awaits. */
@@ -133,12 +133,12 @@ struct cell *tally_search(struct tally *tally, struct key key)
         key_set(&key, KEY_CPU, WIRE_CPU_UNKNOWN);
         tally->folded = true;
     }
-    struct cell *cell = find_or_add(tally, key, NEED_DETAIL);
+    uint16_t cell = find_or_add(tally, key, NEED_DETAIL);
     if (!cell) {
         tally->folded = true;
         cell = find_or_add(tally, fold(key), NEED_TOTALS);
     }
-    return cell ? cell : tally->cells;
+    return &tally->cells[cell];
 }
 
 void tally_clear(struct tally *tally)

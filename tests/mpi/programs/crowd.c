@@ -61,6 +61,7 @@ static void *compute_and_rest(void *marked)
         mpitop_begin("marked");
         pause_ms(100);
         mpitop_end("marked");
+        pause_ms(250); /* in the region's own sample, its time would pass for time on the cpu */
     }
     struct timespec used = {0};
     while (used.tv_nsec < 100000000)
