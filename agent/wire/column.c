@@ -97,8 +97,8 @@ void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struc
 struct planes {
     int count;
     const uint8_t *bytes[MAX_PLANES]; /* NULL where the plane is part of `shared` */
-    uint8_t *unpacked[MAX_PLANES];
-    uint64_t shared; /* the bytes that all rows have */
+    uint8_t *unpacked; /* room for all of them: malloc keeps such a block for the next column */
+    uint64_t shared;   /* the bytes that all rows have */
 };
 
 static bool get_plane(struct wire_reader *reader, struct planes *planes, size_t rows,
@@ -117,8 +117,10 @@ static bool get_plane(struct wire_reader *reader, struct planes *planes, size_t 
         planes->bytes[plane] = stored.at;
         return true;
     }
-    uint8_t *unpacked = array_resize(NULL, rows);
-    planes->bytes[plane] = planes->unpacked[plane] = unpacked;
+    if (!planes->unpacked)
+        planes->unpacked = array_resize(NULL, MAX_PLANES * rows);
+    uint8_t *unpacked = planes->unpacked + (size_t)plane * rows;
+    planes->bytes[plane] = unpacked;
     return packer && packer->unpack(packer->context, unpacked, rows, stored.at, size) == rows;
 }
 
@@ -193,7 +195,6 @@ bool wire_column_decode(struct wire_reader *reader, const struct wire_column *co
         join_planes(numbers, &planes, first, tile.count);
         valid = scatter(numbers, column, tile, &base);
     }
-    for (int plane = 0; plane < planes.count; plane++)
-        free(planes.unpacked[plane]);
+    free(planes.unpacked);
     return valid;
 }
