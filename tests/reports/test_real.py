@@ -12,7 +12,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import SOURCE, WORK, Case, launcher, program, tool, wait_for
+from harness import SANITIZER, SOURCE, WORK, Case, launcher, program, tool, wait_for
 from jobs import JobCase
 from reports.readers import HAS_OTF2, read_json, read_otf2, read_protobuf
 
@@ -59,6 +59,7 @@ class Reports(Case):
         for name in ("MPI_Allreduce", "User_Marker_Interval", "Running"):
             same([time for key, time in threads.items() if key[1] == name], [nodes["0", name]])
 
+    @unittest.skipIf(SANITIZER, "slow, and other tests run the same code")
     def test_the_six_classic_tables_add_up_and_read_back(self):
         path, _ = self.record(*launcher(2), WORK, "powerdiff", "--n", "2000000", "--threads", "2",
                               "--iterations", "200")
@@ -110,6 +111,7 @@ class Reports(Case):
         receive, = (site for site in diff["sites"] if site["name"].startswith("MPI_Recv in main"))
         self.assertEqual((receive["calls_a"], receive["calls_b"]), (0, 0.5))
 
+    @unittest.skipIf(SANITIZER, "slow, and other tests run the same code")
     def test_diff_follows_call_sites_that_an_edit_moved(self):
         source = (SOURCE / "tests" / "mpi" / "programs" / "relay.c").read_text()
         paths = []
@@ -124,6 +126,7 @@ class Reports(Case):
         self.assertEqual(calls[f"MPI_Isend in play_round relay.c:{line}"], (3, 3))
         self.assertEqual(set(calls.values()), {(1, 1), (3, 3)})
 
+    @unittest.skipIf(SANITIZER, "slow, and other tests run the same code")
     def test_a_study_stops_at_a_run_that_fails_or_has_other_ranks(self):
         relay = [*launcher(1), program("relay"), "1"]
         done = self.mpitop("scale", "-n", "1,2", "sh", "-c", '"$@"; exit 3', "{}", *relay, status=3)

@@ -5,8 +5,9 @@ import io
 import os
 import signal
 import subprocess
+import unittest
 
-from harness import MPITOP, SOURCE, Case
+from harness import MPITOP, SANITIZER, SOURCE, Case
 from reports.readers import cut
 
 CLASSIC = SOURCE / "tests" / "data" / "classic.tsv"
@@ -27,6 +28,7 @@ class Recordings(Case):
             self.assertIn(part, page)
         self.assertRegex(page, r"\nMPI_Allreduce .* #+ +~\d")
 
+    @unittest.skipIf(SANITIZER, "slow, and other tests run the same code")
     def test_the_page_stays_one_page_at_4096_ranks(self):
         page = self.mpitop("report", self.simulate(4096, 1, 64), env={"LC_ALL": "C.UTF-8"}).stdout
         lines = page.splitlines()
@@ -115,6 +117,7 @@ class Recordings(Case):
             done = self.mpitop("report", self.path, stdout=full, status=1)
         self.assertIn("No space", done.stderr)
 
+    @unittest.skipIf(SANITIZER, "slow, and other tests run the same code")
     def test_a_locale_with_decimal_commas_changes_nothing(self):
         if subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE"],
                           capture_output=True).returncode:
