@@ -18,6 +18,7 @@
 enum { MOST_STEPS = 8000, MOST_RANKS = 8, LARGE = 1 << 18 };
 
 static int rank, size, step;
+static int slow_ranks[MOST_STEPS];
 static bool faulty;
 static char buffer[2][LARGE];
 
@@ -56,6 +57,7 @@ static void work(const char *region, double seconds)
 /* All ranks work for a time, and under the fault `slow` works as long again. */
 static void work_unevenly(int slow, double seconds)
 {
+    slow_ranks[step] = slow;
     if (faulty && rank == slow)
         work("extra", seconds);
     work("usual", seconds);
@@ -216,16 +218,18 @@ static const struct scenario {
     {"busy", busy, 10},
 };
 
-/* Where each step is one meeting, or one late rank that all others need, they wait for the last. */
-static void print_truth(int steps)
+/*
+ * The ranks waited at least until the slow one was ready, and at most while they did not work. On
+ * a quiet machine the two agree.
+ */
+static void print_truth(const struct scenario *scenario)
 {
     double waited = 0, begin = all[0].begin, end = 0, most = 0, sum = 0;
-    for (int i = 0; i < steps; i++) {
-        double last = 0;
-        for (int r = 0; r < size; r++)
-            last = all[r].ready[i] > last ? all[r].ready[i] : last;
-        for (int r = 0; r < size; r++)
-            waited += last - all[r].ready[i];
+    for (int i = 0; i < scenario->steps; i++) {
+        for (int r = 0; r < size; r++) {
+            double early = all[slow_ranks[i]].ready[i] - all[r].ready[i];
+            waited += early > 0 ? early : 0;
+        }
     }
     for (int r = 0; r < size; r++) {
         begin = all[r].begin < begin ? all[r].begin : begin;
@@ -233,8 +237,9 @@ static void print_truth(int steps)
         most = all[r].worked > most ? all[r].worked : most;
         sum += all[r].worked;
     }
-    printf("{\"waited\": %f, \"idle\": %f, \"load_balance\": %f, \"communication\": %f}\n", waited,
-           size * (end - begin) - sum, sum / size / most, most / (end - begin));
+    printf("{\"waited\": %f, \"idle\": %f, \"load_balance\": %f, \"communication\": %f}\n",
+           scenario->run == turns ? sum * (size - 1) : waited, size * (end - begin) - sum,
+           sum / size / most, most / (end - begin));
 }
 
 int main(int argc, char **argv)
@@ -259,6 +264,6 @@ int main(int argc, char **argv)
     MPI_Gather(&mine, sizeof mine, MPI_BYTE, all, sizeof mine, MPI_BYTE, 0, MPI_COMM_WORLD);
     MPI_Finalize();
     if (rank == 0)
-        print_truth(scenario->steps);
+        print_truth(scenario);
     return 0;
 }
