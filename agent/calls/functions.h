@@ -101,7 +101,7 @@
     X(Waitsome, ONE, waiting_some, some_done, length, requests, done, indices, statuses) \
     X(Test, FAST, testing_one, all_done, requests, flag, status) \
     X(Testall, ONE, testing_all, all_done, length, requests, flag, statuses) \
-    X(Testany, ONE, testing_any, one_done, length, requests, indices, flag, status) \
+    X(Testany, FAST, testing_any, one_done, length, requests, indices, flag, status) \
     X(Testsome, ONE, testing_some, some_done, length, requests, done, indices, statuses) \
     X(Request_get_status, ONE, peeking, peeked, handle, flag, w1) \
     X(Request_get_status_all, ONE, testing_all, peeked, length, requests, flag, w1) \

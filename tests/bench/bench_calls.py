@@ -19,6 +19,7 @@ RECORDING = "bench.mpitop"
 PATTERNS = {
     "send": "MPI_Send to MPI_PROC_NULL",
     "iprobe": "MPI_Iprobe that finds nothing",
+    "testany": "MPI_Testany that finds nothing",
     "exchange": "Irecv, Isend, Waitall to self",
     "requests": "the same, 10,000 at once",
     "sites": "MPI_Send from 1,000 sites",
@@ -118,7 +119,7 @@ def fixed(options):
 
 def programs(options):
     prepare_xdlu(Path(), size=10)
-    prepare_hpcc(Path(), size=2000)
+    prepare_hpcc(Path(), size=1000)
     for name, mpi, job in ("xdlu", "mpich", XDLU["mpich"]), ("hpcc", "openmpi", HPCC):
         slowdowns = []
         for turn in range(options.rounds):

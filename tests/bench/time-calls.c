@@ -41,6 +41,17 @@ static void iprobe(void)
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
 }
 
+static void testany(void)
+{
+    MPI_Request request;
+    int value, index, flag;
+    MPI_Irecv(&value, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, &request);
+    for (int i = 0; i < BATCH; i++)
+        MPI_Testany(1, &request, &index, &flag, MPI_STATUS_IGNORE);
+    MPI_Send(&flag, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void allreduce(void)
 {
     for (int i = 0, sum; i < BATCH; i++)
@@ -137,7 +148,7 @@ static const struct {
     void (*batch)(void);
 } patterns[] = {
     {"send", send_null},         {"iprobe", iprobe}, {"exchange", exchange},   {"rank", ask_rank},
-    {"requests", open_requests}, {"sites", sites},   {"allreduce", allreduce},
+    {"requests", open_requests}, {"sites", sites},   {"allreduce", allreduce}, {"testany", testany},
 };
 
 int main(int argc, char **argv)
