@@ -5,6 +5,7 @@
 #include "wire/host.h"
 
 #include <dirent.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -21,6 +22,7 @@ enum {
     ZEROMQ_THREADS = 2,
     ZEROMQ_DESCRIPTORS = 8, /* for a context */
     CLOSE_UNSHARED = 2,     /* CLOSE_RANGE_UNSHARE, which older headers lack */
+    LEAST_STACK = 512 << 10,
 };
 
 static struct {
@@ -146,6 +148,33 @@ static void *run(void *unused)
     return unused;
 }
 
+static int add_thread_locals(struct dl_phdr_info *info, size_t size, void *sum)
+{
+    (void)size;
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)sum += info->dlpi_phdr[i].p_memsz + info->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/*
+ * A thread's stack also holds the program's thread-local data, and large threadprivate arrays leave
+ * only a few kilobytes of it. ZeroMQ's threads take the default size, so that is what must grow.
+ */
+static bool ensure_stack(void)
+{
+    size_t needed = LEAST_STACK, size = 0;
+    dl_iterate_phdr(add_thread_locals, &needed);
+    pthread_attr_t defaults;
+    if (pthread_getattr_default_np(&defaults) != 0)
+        return false;
+    pthread_attr_getstacksize(&defaults, &size);
+    bool enough = size >= needed || (pthread_attr_setstacksize(&defaults, needed) == 0 &&
+                                     pthread_setattr_default_np(&defaults) == 0);
+    pthread_attr_destroy(&defaults);
+    return enough;
+}
+
 void guest_start(void (*work)(struct channel *channel), int32_t ranks)
 {
     int nobody = 0;
@@ -160,7 +189,7 @@ void guest_start(void (*work)(struct channel *channel), int32_t ranks)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &own);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run, NULL) == 0)
+    if (ensure_stack() && pthread_create(&thread, NULL, run, NULL) == 0)
         pthread_detach(thread);
     else
         flag_raise(&guest.done);

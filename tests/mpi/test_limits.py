@@ -35,3 +35,8 @@ class Limits(AgentCase):
                    for scenes in ([], load)]
         libraries = watched[0] - bare[0]
         self.assertLess(watched[1] - bare[1] - libraries, 16)
+
+    def test_thread_local_data_larger_than_a_stack(self):
+        def check(mpi):
+            self.assertEqual(self.watch(mpi, 2, "threadprivate").total("received"), 100)
+        self.each_mpi(check)
