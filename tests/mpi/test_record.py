@@ -144,7 +144,8 @@ class Recording(JobCase):
         rank = ["sh", "-c", f"grep -q libz /proc/$$/maps && exec {program('pulse')}"]
         for words, env in [([*launcher(1), *rank], {"LD_PRELOAD": library}),
                            ([*launcher(1), "-genv", "LD_PRELOAD", library, *rank], {}),
-                           ([*launcher(1), "env", f"LD_PRELOAD={library}", *rank], {})]:
+                           ([*launcher(1), "env", f"LD_PRELOAD={library}", *rank], {}),
+                           ([*launcher(1), "env", f"LD_PRELOAD=libm.so.6 {library}", *rank], {})]:
             path, done = self.record(*words, env=env)
             self.assert_exact(path, done.stdout)
 

@@ -51,11 +51,23 @@ static char *with_agent(const char *theirs, const char *agent)
     return theirs && strstr(theirs, agent) ? array_text(theirs) : joined(theirs, ":", agent);
 }
 
+/* Whether the word after this one is a NAME=value, and so no line for a shell. */
+static bool takes_assignment(const char *word)
+{
+    static const char *const words[] = {"-x", "-genv", "-env", "--export", "env"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(basename(word), words[i]) == 0)
+            return true;
+    return false;
+}
+
 /* "LD_PRELOAD=value" may be a word, as after -x or env, or part of a list, as in --export. */
-static char *amended(char *word, const char *agent)
+static char *amended(const char *before, char *word, const char *agent)
 {
     char *found = strstr(word, VARIABLE "=");
-    if (!found || (found > word && !strchr(",;=", found[-1])) || strchr(word, ' '))
+    if (!found || (found > word && !strchr(",;=", found[-1])))
+        return word;
+    if (strchr(word, ' ') && !takes_assignment(before) && strstr(word, "--export=") != word)
         return word;
     char *value = found + strlen(VARIABLE "="), *rest = value + strcspn(value, ",;");
     char *result;
@@ -94,7 +106,8 @@ char **environment_prepare(const struct job_options *options, const char *contac
         /* Hydra's "-genv LD_PRELOAD value" */
         bool value = word - options->argv >= 2 && strcmp(word[-1], VARIABLE) == 0 &&
                      word[-2][0] == '-' && strcmp(word[-2] + strlen(word[-2]) - 1, "v") == 0;
-        arrput(words, value ? with_agent(*word, agent) : amended(*word, agent));
+        const char *before = word > options->argv ? word[-1] : "";
+        arrput(words, value ? with_agent(*word, agent) : amended(before, *word, agent));
     }
     arrput(words, NULL);
     return words;
