@@ -18,7 +18,8 @@
 #define FORMS_C(F, name, ...)     F(MPI_##name##_c, name, LARGE, __VA_ARGS__)
 #define FORMS_MPIX(F, name, ...)  F(MPIX_##name, name, PLAIN, __VA_ARGS__)
 #define FORMS_LARGE(...)          FORMS_ONE(__VA_ARGS__) FORMS_C(__VA_ARGS__)
-#define FORMS_FAST_LARGE(...)     FORMS_FAST(__VA_ARGS__) FORMS_C(__VA_ARGS__)
+#define FORMS_FAST_LARGE(F, name, ...) \
+    FORMS_FAST(F, name, __VA_ARGS__) F(MPI_##name##_c, name, FAST_LARGE, __VA_ARGS__)
 #define FORMS_ONE_AND_MPIX(...)   FORMS_ONE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)
 #define FORMS_FAST_LARGE_AND_MPIX FORMS_LARGE_AND_MPIX
 #define FORMS_LARGE_AND_MPIX(...) FORMS_LARGE(__VA_ARGS__) FORMS_MPIX(__VA_ARGS__)

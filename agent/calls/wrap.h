@@ -106,8 +106,9 @@ HOOK(none)
 
 #define STYLE_PLAIN
 #define STYLE_LARGE
-#define STYLE_FAST  __attribute__((flatten))
-enum style { IS_PLAIN, IS_LARGE, IS_FAST };
+#define STYLE_FAST       __attribute__((flatten))
+#define STYLE_FAST_LARGE STYLE_FAST
+enum { LARGE_IF_PLAIN = 0, LARGE_IF_FAST = 0, LARGE_IF_LARGE = 1, LARGE_IF_FAST_LARGE = 1 };
 
 #define WRAPPER(symbol, name, style, before, after, ...) \
     int wrap_##symbol(EACH(AS_PARAMETER, __VA_ARGS__)); \
@@ -119,7 +120,7 @@ enum style { IS_PLAIN, IS_LARGE, IS_FAST };
             return real(__VA_ARGS__); \
         MPI_Status spare; \
         struct arguments a = {EACH(AS_MEMBER, __VA_ARGS__), .spare = &spare, \
-                              .large = IS_##style == IS_LARGE}; \
+                              .large = LARGE_IF_##style}; \
         before(&call, &a); \
         call_forward(&call); \
         call_return(&call, GUARDED(true, real(EACH(AS_VALUE, __VA_ARGS__)))); \
