@@ -135,7 +135,7 @@ TEST(circles_are_deadlocks)
     start(1), receives(0);
     expect("deadlock 0", "only it");
     start(3), in_barrier(), receives(0), computes();
-    expect("deadlock 0-1", "same collectives");
+    expect("deadlock 0-1", "without the matching send");
     start(2), receives(WIRE_PEER_ANY), receives(WIRE_PEER_ANY);
     expect("deadlock 0-1", "any rank");
 }

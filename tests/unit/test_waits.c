@@ -297,6 +297,17 @@ TEST(a_rank_that_waited_before_it_worked_is_not_the_culprit)
     assert_near(totals.caused[2], totals.all_wait, 0.05 * totals.all_wait);
 }
 
+TEST(a_rank_that_keeps_waiting_is_not_blamed_by_one_that_has_finished)
+{
+    struct model *model = model_new(3, 3);
+    for (int step = 0; step < 40; step++) {
+        work(model, 3, 20 * MS, 1, 80 * MS);
+        model_message(model, 1, 0, 8);
+    }
+    struct totals totals = analyse(model, MODEL_LONG_CALLS);
+    assert_near(totals.caused[1], totals.all_wait, 0.12 * totals.all_wait);
+}
+
 TEST(a_wait_that_all_shared_excuses_nobody)
 {
     struct model *model = model_new(2, 2);
@@ -370,6 +381,7 @@ int main(void)
         cmocka_unit_test(garbled_frames_keep_their_bounds),
         cmocka_unit_test(a_long_transfer_is_not_waiting),
         cmocka_unit_test(a_rank_that_waited_before_it_worked_is_not_the_culprit),
+        cmocka_unit_test(a_rank_that_keeps_waiting_is_not_blamed_by_one_that_has_finished),
         cmocka_unit_test(a_wait_that_all_shared_excuses_nobody),
         cmocka_unit_test(two_slow_ranks_in_a_chain_share_the_blame),
         cmocka_unit_test(polls_are_waiting_only_with_no_work_in_the_loop),

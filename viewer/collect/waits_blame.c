@@ -301,7 +301,12 @@ static void accuse(struct blamer *blamer, const struct charge *charge)
     double excuse = account->passable + history->passable + fmax(history->debt - charge->debt, 0);
     if (cause < 0 || cause == charge->waiter || cause == charge->culprit)
         excuse = 0;
-    double passed = charge->time * fmin(excuse / charge->waited, 1);
+    double share = excuse / charge->waited;
+
+    /* A wait of many frames outgrows any one excuse, but the culprit may be waiting all along. */
+    if (excuse > 0 && account->covered > 0)
+        share = fmax(share, account->passable / account->covered);
+    double passed = charge->time * fmin(share, 1);
     account->accused += charge->time;
     account->excused += passed;
     account->passing.time[charge->awaits] += passed;

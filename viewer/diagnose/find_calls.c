@@ -13,7 +13,8 @@ enum {
 
 #define COSTLY_PER_RANK (250.0 * WIRE_MILLISECOND)
 
-#define POLLS WIRE_BIT(WIRE_AWAITS_POLL)
+#define POLLS    WIRE_BIT(WIRE_AWAITS_POLL)
+#define BLOCKING (~(POLLS | WIRE_BIT(WIRE_AWAITS_NOTHING)))
 
 static bool busy_with_calls(const struct survey *survey, double calls)
 {
@@ -83,7 +84,8 @@ static void tell_small_messages(struct survey *survey, const struct traffic *tra
     bool messages = traffic->messages >= traffic->calls / 8;
     uint32_t *causes = survey_leaders(survey, messages ? traffic->by_sender : traffic->by_caller);
     struct finding *finding = survey_add(survey, FINDING_SMALL_MESSAGES, causes, lost);
-    struct phrase call = aim_at_call(survey, finding, STATISTIC_TIME, ~POLLS);
+    struct phrase call = messages ? aim_at_call(survey, finding, STATISTIC_MESSAGES, ~POLLS)
+                                  : aim_at_call(survey, finding, STATISTIC_COUNT, BLOCKING);
     double count = messages ? traffic->messages : traffic->calls;
     finding->text =
         phrase_sentence("%s %s %s %s of %s on average, which cost %s, as in %s.",
@@ -148,7 +150,7 @@ void find_polling(struct survey *survey)
 
     uint32_t *pollers = read_pollers(survey);
     struct finding *finding = survey_add(survey, FINDING_POLLING, pollers, lost);
-    struct phrase call = aim_at_call(survey, finding, STATISTIC_TIME, POLLS);
+    struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, POLLS);
     finding->estimated = survey->total.spun > lost / 100;
     finding->text = phrase_sentence("%s %s a total of %s on polls that find nothing, as in %s.",
                                     phrase_ranks(survey->catalog, pollers).text,

@@ -41,26 +41,35 @@ static uint32_t *ended_by(const struct catalog *catalog, enum wire_ending ending
     return processes;
 }
 
-/* Launchers report a rank's death as its signal, or as 128 more. */
-static int fatal_signal(const struct wire_job *job)
+/*
+ * Launchers exit with 128 more than the signal that killed a rank, or with the class of a fatal MPI
+ * error. MPICH's may also give the bare signal.
+ */
+static struct phrase likely_cause(const struct catalog *catalog, uint32_t process)
 {
-    int number = job->status > 128 ? job->status - 128 : job->status;
-    bool fatal = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-                 number == SIGABRT || number == SIGKILL || number == SIGTERM;
-    return fatal ? number : 0;
+    int status = catalog->job.status;
+    if (status > 128 && sigabbrev_np(status - 128))
+        return phrase(", most likely by %s", signal_name(status - 128).text);
+    if (status <= 1 || status >= 128)
+        return (struct phrase){""};
+    bool signal = status == SIGSEGV || status == SIGBUS || status == SIGFPE || status == SIGILL ||
+                  status == SIGABRT || status == SIGKILL || status == SIGTERM;
+    if (signal && !strstr(catalog->processes[process].record.library, "Open MPI"))
+        return phrase(", most likely by %s or by an MPI error of class %d",
+                      signal_name(status).text, status);
+    return phrase(", perhaps by an MPI error of class %d", status);
 }
 
 static struct story story_of_death(const struct survey *survey, uint32_t *first, size_t unfinished)
 {
     const struct catalog *catalog = survey->catalog;
-    int number = fatal_signal(&catalog->job);
-    struct phrase cause =
-        number ? phrase(", most likely by %s", signal_name(number).text) : phrase("%s", "");
+    struct phrase cause = likely_cause(catalog, first[0]);
     const char *remedy =
-        number == SIGKILL ? "SIGKILL often comes from a limit on memory or time: see the system's "
-                            "and the scheduler's logs."
-                          : "The launcher's output names the process that failed. Run again with "
-                            "core dumps or under a debugger.";
+        catalog->job.status % 128 == SIGKILL
+            ? "SIGKILL often comes from a limit on memory or time: see the system's "
+              "and the scheduler's logs."
+            : "The launcher's output names the process that failed. Run again with "
+              "core dumps or under a debugger.";
     if (arrlenu(first) < unfinished || unfinished == 1)
         return (struct story){first,
                               phrase("%s died%s%s", phrase_ranks(catalog, first).text,

@@ -260,8 +260,11 @@ static void tell_steady(struct survey *survey, struct finding *finding, const st
     struct culprit_stretch stretch = culprit_stretch(survey, culprits[0]);
     double ratio = work_of(survey, culprits[0]) / mean_work(survey);
     size_t count = arrlenu(culprits);
+    bool overworked = ratio >= 1.05;
+    for (size_t i = 0; i < count; i++)
+        overworked &= work_of(survey, culprits[i]) > mean_work(survey);
     struct phrase deed =
-        sort->kind == FINDING_LOAD_IMBALANCE && ratio >= 1.05
+        sort->kind == FINDING_LOAD_IMBALANCE && overworked
             ? phrase("%s %.1fx the mean,", phrase_number(count, "computes", "compute up to"), ratio)
             : phrase("%s, held up", phrase_number(count, sort->is_late, sort->are_late));
     if (!*stretch.where.text)

@@ -172,6 +172,9 @@ static const char *deadlock_remedy(const struct graph *graph, const struct link 
         sends += links[i].leg->role == WIRE_LEG_SEND;
         collectives += links[i].leg->role == WIRE_LEG_COLLECTIVE;
     }
+    if (collectives && collectives < arrlenu(links))
+        return "A rank went on to a collective without the matching send or receive: check that it "
+               "makes that call first, and with the same tag, peer and communicator.";
     if (collectives)
         return "Make every rank of the communicator call the same collectives, in the same order "
                "and with the same root.";

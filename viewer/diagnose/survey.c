@@ -99,7 +99,7 @@ void survey_read(struct survey *survey)
                                               DIMENSION_AFTER, DIMENSION_UNTIL),
                                     SPEC_AXIS(DIMENSION_AWAITS), STATISTIC_TIME},
                            .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                   WIRE_BIT(STATISTIC_CAUSED)},
+                                   WIRE_BIT(STATISTIC_CAUSED) | WIRE_BIT(STATISTIC_MESSAGES)},
             &survey->places);
 }
 
@@ -161,6 +161,8 @@ ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsi
     *sum = 0;
     for (size_t row = 0; row < survey->places.rows.count; row++) {
         double value = survey_sum(&survey->places, statistic, row, awaits);
+        if (statistic == STATISTIC_TIME)
+            value -= survey_sum(&survey->places, STATISTIC_WAIT, row, awaits);
         int64_t type = table_key(&survey->places.rows, row, SURVEY_TYPE);
         bool starts =
             strncmp(catalog_type_name(survey->catalog, (uint32_t)type), "MPI_Init", 8) == 0;

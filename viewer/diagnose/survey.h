@@ -32,7 +32,7 @@ struct survey {
     double ranks;               /* that have time in the range */
     struct efficiency efficiency;
 
-    /* Only if much time is spent in MPI: time, count, wait and caused, by place and awaits. */
+    /* Only if much time is spent in MPI: the statistics by place and awaits. */
     struct table places;
 
     bool shares_cpus; /* some node has more ranks than cpus; set by find_crowding() */
@@ -63,7 +63,10 @@ bool survey_matters(const struct survey *survey, double lost);
 /* Of the waiting in the set `awaits`, the share in calls long enough to be more than latency. */
 double survey_real_share(const struct survey *survey, unsigned awaits);
 
-/* The row of `places` with the most of a statistic in the set `awaits`, and that sum; or -1. */
+/*
+ * The call in `places` with the most of a statistic in the set `awaits`, and that sum; or -1. Time
+ * counts without its waiting.
+ */
 ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsigned awaits,
                      double *sum);
 
