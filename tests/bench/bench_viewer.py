@@ -106,7 +106,10 @@ def show(label, value, unit, target=None):
 
 def interrupt(viewer):
     """Times a key that arrives just after a seek has made the viewer start on its findings."""
+    for key in "\x7f" * 5:  # back from drilling down, to where j has a row to go to
+        viewer.press(key)
     viewer.press("1")
+    viewer.settle()
     viewer.idle(max(0, 0.165 - viewer.press("[")))
     return viewer.press("j")
 
