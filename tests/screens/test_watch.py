@@ -120,7 +120,7 @@ class Watching(ScreenCase, JobCase):
         first.wait("LIVE")
         first.type("qs")
         self.assertEqual(first.finish(), 0)
-        second.wait("STOPPED")
+        second.wait(r"STOPPED(.*\n)*.*stopped with the job")
         self.assertRegex(self.mpitop().stdout, r"stopped +4711 .*job\.mpitop")
 
     def test_a_lost_terminal_costs_the_job_nothing(self):

@@ -202,11 +202,11 @@ static void draw_share(struct view *view, struct pen pen, const void *row)
 
 #define NUMBER(field, spelling) .offset = offsetof(struct call, field), .words = spelling
 
-enum { COLUMN_TIME = 2 };
+enum { COLUMN_SHARE = 1, COLUMN_TIME };
 
 static const struct list_column columns[] = {
     {"NAME", 23, 3, .text = name_text, .draw = draw_name},
-    {"SHARE", 11, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
+    {"OF MPI", 11, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
     {"TIME", 7, NUMBER(time, words_time)},
     {"WAIT", 8, .optional = 5, NUMBER(wait, words_time), .estimate = true},
     {"COUNT", 6, .optional = 1, NUMBER(count, words_count)},
@@ -221,9 +221,13 @@ static const struct list_column columns[] = {
 const struct call *calls_list(struct panel *panel, struct cursor *cursor, enum calls_sort sort)
 {
     const struct calls *calls = calls_get(panel->view, sort);
+    struct list_column titled[COUNT_OF(columns)];
+    memcpy(titled, columns, sizeof columns);
+    if (sort == CALLS_REGIONS)
+        titled[COLUMN_SHARE].title = "OF ALL TIME";
     return list_draw(
         panel, panel->inside, cursor,
-        &(struct list){columns, calls->rows, calls->count, sizeof *calls->rows, COLUMN_TIME,
+        &(struct list){titled, calls->rows, calls->count, sizeof *calls->rows, COLUMN_TIME,
                        calls->estimated,
                        sort == CALLS_REGIONS
                            ? "No regions here. Mark them with mpitop_begin() and mpitop_end()."

@@ -228,6 +228,7 @@ void chart_table(struct panel *panel, struct cursor *cursor, const struct table 
                  widget_value(table->statistic, top, table->estimated).text);
     struct pen axis = panel->bottom;
     axis.x = area.x + series_label_width(area, table);
+    axis.end = MIN(axis.end, axis.x + used + 1);
     if (used > 0 && table->to - table->from >= used)
         ruler_draw((struct ruler){table->from, (table->to - table->from) / used, used, 1}, axis,
                    table->catalog ? table->catalog->origin : 0);

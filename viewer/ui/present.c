@@ -9,6 +9,8 @@
 #define LOAD_WINDOW  (2 * WIRE_SECOND)
 #define SILENT_AFTER (6 * WIRE_SECOND)
 
+#define STOPPING (6 * WIRE_SECOND) /* the longest that it takes to stop a job */
+
 struct moment {
     struct wire_batch batch;
     int64_t time;
@@ -129,7 +131,11 @@ static bool describe_ending(const struct view *view, uint32_t id, struct doing *
         MIN(process->end, view->playback.end) > view->playback.now)
         return false;
     doing->failed = process->ending != WIRE_ENDING_FINALIZED;
-    snprintf(doing->what, sizeof doing->what, "%s", endings[process->ending]);
+    const struct wire_job *job = &view->catalog->job;
+    bool stopped = process->ending == WIRE_ENDING_VANISHED && job->signal &&
+                   job->ended - process->end < STOPPING;
+    snprintf(doing->what, sizeof doing->what, "%s",
+             stopped ? "stopped with the job" : endings[process->ending]);
     return true;
 }
 

@@ -196,8 +196,7 @@ static void draw(struct view *view, struct rect area)
 const struct screen screen_calls = {
     "Calls",
     "TIME is summed over the ranks, and EACH is that of the mean call. RANK MIN, AVG and MAX "
-    "compare the ranks' totals. SHARE is of all time in MPI, "
-    "or for a region of all time. BYTES were sent or received. A region includes those inside it. "
+    "compare the ranks' totals. BYTES were sent or received. A region includes those inside it. "
     "The histograms count calls, and each bar covers twice the range of the one before.",
     CALLS_SORTS,
     .draw = draw,
