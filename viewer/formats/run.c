@@ -86,8 +86,9 @@ char *run_outcome(const struct recording *recording)
         return text_format("ended by signal %d after %s", job->signal, elapsed.text);
     if (job->status)
         return text_format("failed with status %d after %s", job->status, elapsed.text);
-    return text_format(catalog_complete(catalog) ? "finished in %s"
-                                                 : "ended after %s; not every rank finalized",
+    return text_format(catalog_complete(catalog)
+                           ? "finished in %s"
+                           : "ended after %s; not every rank was seen to finalize",
                        elapsed.text);
 }
 
