@@ -5,6 +5,7 @@
 #include "wire/host.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -12,11 +13,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 #include <zmq.h>
 
 #define DELIVERY_TIME (1500 * WIRE_MILLISECOND)
 #define STOP_TIME     (1700 * WIRE_MILLISECOND)
+#define CLOSING_TIME  (200 * WIRE_MILLISECOND)
 
 enum {
     ZEROMQ_THREADS = 2,
@@ -35,7 +38,9 @@ static struct {
     struct world world;
     struct channel channel;
 
+    pthread_t thread;
     atomic_int owner; /* the process that has the thread */
+    atomic_bool joinable;
     atomic_uint stopping, done;
     _Atomic int64_t stop_time;
 } guest = {.once = PTHREAD_ONCE_INIT};
@@ -70,17 +75,17 @@ const struct wire_contact *guest_contact(void)
 }
 
 /* Copies of the job's descriptors must go, or its pipes and sockets would stay open. */
-static void leave_descriptor_table(void)
+static bool leave_descriptor_table(void)
 {
 #ifdef __SANITIZE_THREAD__
-    return; /* it follows descriptors by number, and would confuse those of the two tables */
+    return false; /* it follows descriptors by number, and would confuse those of the two tables */
 #endif
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_UNSHARED) == 0)
-        return;
+        return true;
 #endif
     if (access("/proc/thread-self/fd", R_OK) != 0 || unshare(CLONE_FILES) != 0)
-        return;
+        return false;
     close(STDERR_FILENO + 1); /* makes room for the listing */
     DIR *listing = opendir("/proc/thread-self/fd");
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -90,6 +95,21 @@ static void leave_descriptor_table(void)
     }
     if (listing)
         closedir(listing);
+    return true;
+}
+
+/* The standard streams too may be pipes whose end the job awaits. Their numbers stay taken. */
+static void drop_standard_streams(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    const int last = STDOUT_FILENO; /* its reports must be seen */
+#else
+    const int last = STDERR_FILENO;
+#endif
+    for (int stream = STDIN_FILENO; stream <= last; stream++) {
+        close(stream);
+        open("/dev/null", O_RDWR);
+    }
 }
 
 /* Each thread starts the next, so that they all exist at once. Returns NULL if they did. */
@@ -136,7 +156,8 @@ static void work_and_deliver(void *context)
 static void *run(void *unused)
 {
     pthread_setname_np(pthread_self(), "mpitop");
-    leave_descriptor_table();
+    if (leave_descriptor_table())
+        drop_standard_streams();
     void *context = room_for_zeromq() ? zmq_ctx_new() : NULL;
     if (context)
         work_and_deliver(context);
@@ -188,12 +209,27 @@ void guest_start(void (*work)(struct channel *channel), int32_t ranks)
     sigset_t all, own;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &own);
-    pthread_t thread;
-    if (ensure_stack() && pthread_create(&thread, NULL, run, NULL) == 0)
-        pthread_detach(thread);
+    if (ensure_stack() && pthread_create(&guest.thread, NULL, run, NULL) == 0)
+        atomic_store(&guest.joinable, true);
     else
         flag_raise(&guest.done);
     pthread_sigmask(SIG_SETMASK, &own, NULL);
+}
+
+/*
+ * After pthread_exit() in main, the last thread runs the exit handlers. Were that ours, they would
+ * flush the job's files to the wrong table of descriptors.
+ */
+static void await_end(void)
+{
+    if (!atomic_exchange(&guest.joinable, false))
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t deadline = now.tv_sec * WIRE_SECOND + now.tv_nsec + CLOSING_TIME;
+    struct timespec until = {deadline / WIRE_SECOND, deadline % WIRE_SECOND};
+    if (pthread_timedjoin_np(guest.thread, NULL, &until) != 0)
+        pthread_detach(guest.thread);
 }
 
 void guest_stop(void)
@@ -204,6 +240,7 @@ void guest_stop(void)
     atomic_compare_exchange_strong(&guest.stop_time, &never, host_now());
     flag_raise(&guest.stopping);
     flag_wait(&guest.done, atomic_load(&guest.stop_time) + STOP_TIME);
+    await_end();
 }
 
 void guest_sleep(int64_t deadline)

@@ -42,6 +42,12 @@ class Mishaps(AgentCase):
             self.assertEqual(run.total("count", rank=0, type="User_Marker_Interval"), 1)
         self.each_mpi(check)
 
+    def test_redirected_output_and_a_main_that_ends_by_pthread_exit(self):
+        for attempt in range(4):
+            file = self.folder / f"written-{attempt}"
+            self.record(*launcher(1), program("descriptors"), file)
+            self.assertEqual(file.read_text(), "kept\n")
+
     def test_sessions_without_init(self):
         run = self.alike("mpich", "session")
         self.assertEqual(run.by("rank peer", "sent"), {(0, 1): 8, (1, 0): 8})
