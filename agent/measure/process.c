@@ -117,10 +117,14 @@ void process_report(uint8_t **records)
         return;
     told = *now;
 
-    char host[HOST_NAME_MAX + 1] = "", program[PATH_MAX] = "";
+    /* Read once: after a rebuild the link ends in " (deleted)". */
+    static char program[PATH_MAX];
+    if (!*program && readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        *program = '\0';
+    char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     now->host = host;
-    now->program = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? program : "";
+    now->program = program;
     now->cpus = (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
     now->library = process.library;
     now->clock = clock_name();
