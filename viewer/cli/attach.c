@@ -9,18 +9,21 @@
 
 static void print_jobs(const struct job_row *rows)
 {
-    static const char layout[] = "%-10s %-10s %-16s %8s  %s  %s";
+    static const char layout[] = "%-10s %-10s %-16s %8s  %-*s  %s";
     char line[2 * JOB_PATH_SIZE];
     if (!rows) {
         puts("No jobs yet. Try: mpitop demo, or mpitop mpiexec -n 4 ./app");
         return;
     }
-    printf(layout, "STATE", "JOB", "STARTED", "ELAPSED", "RECORDING", "COMMAND\n");
+    int width = (int)strlen("RECORDING");
+    for (size_t i = 0; i < arrlenu(rows); i++)
+        width = MAX(width, (int)strlen(rows[i].entry->path));
+    printf(layout, "STATE", "JOB", "STARTED", "ELAPSED", width, "RECORDING", "COMMAND\n");
     for (size_t i = 0; i < arrlenu(rows); i++) {
         const struct wire_job *job = &rows[i].entry->job;
         snprintf(line, sizeof line, layout, rows[i].state,
                  job->scheduler_id[0] ? job->scheduler_id : "-", jobs_date(rows[i].started).text,
-                 words_time(rows[i].elapsed).text, rows[i].entry->path, job->command);
+                 words_time(rows[i].elapsed).text, width, rows[i].entry->path, job->command);
         puts(words_clean(line));
     }
 }
