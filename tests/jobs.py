@@ -27,8 +27,9 @@ def descendants(pid):
 
 
 def records(path):
-    """What tests/bench/print-records.c prints, or None while the file cannot be opened."""
-    done = subprocess.run([BUILD / "tests" / "print-records", path], capture_output=True)
+    """The records of a recording, or None while the file cannot be opened."""
+    done = subprocess.run([BUILD / "tests" / "dump-recording", "--records", path],
+                          capture_output=True)
     return json.loads(done.stdout) if done.returncode == 0 else None
 
 

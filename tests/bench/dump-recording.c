@@ -1,6 +1,6 @@
 /*
- * Prints all that the agents put in a recording as JSON, for tests/samples.py. With --samples it
- * leaves out their rows.
+ * Prints what a recording holds as JSON, for tests of what no report shows. With --samples it
+ * leaves out the samples' rows, and with --records the samples too.
  *
  * links: formats
  */
@@ -118,14 +118,25 @@ static json_t *thread(const struct dump *dump, const struct catalog_thread *of)
                      "affinity", of->record.affinity);
 }
 
+/* In nanoseconds since 1970. */
+static json_t *calendar(const struct dump *dump, int64_t time)
+{
+    return time ? json_integer(dump->catalog->job.started + time) : json_null();
+}
+
 static json_t *process(const struct dump *dump, const struct catalog_process *of)
 {
     static const char *const endings[] = {"none", "finalized", "exited", "aborted", "vanished"};
     const struct wire_process *record = &of->record;
-    return json_pack("{si si ss si ss? ss? so}", "step", record->step, "rank", record->rank,
-                     "ending", endings[record->ending], "code", record->code, "library",
-                     record->library, "clock", record->clock, "threads",
-                     LIST(of->threads, WHOLE(of->threads), thread));
+    return with(
+        json_pack("{si si si ss ss si ss ss so}", "step", record->step, "rank", record->rank, "pid",
+                  record->pid, "host", record->host, "ending", endings[record->ending], "code",
+                  record->code, "library", record->library, "clock", record->clock, "threads",
+                  LIST(of->threads, WHOLE(of->threads), thread)),
+        json_pack("{so so so so sI sI}", "init_entry", calendar(dump, record->init_entry),
+                  "init_return", calendar(dump, record->init_return), "finalize_entry",
+                  calendar(dump, record->finalize_entry), "end", calendar(dump, record->end),
+                  "clock_error", BIG(record->clock_error), "lost", BIG(record->lost)));
 }
 
 static json_t *site(const struct dump *dump, const struct wire_site *of)
@@ -148,9 +159,16 @@ static json_t *comm(const struct dump *dump, const struct wire_comm *of)
                      of->remote);
 }
 
+static json_t *note(const struct dump *dump, const struct wire_note *of)
+{
+    (void)dump;
+    return json_pack("{sb si sI ss}", "gap", of->kind == WIRE_NOTE_GAP, "process", of->process,
+                     "length", BIG(of->end - of->begin), "text", of->text);
+}
+
 int main(int argc, char **argv)
 {
-    struct error error = {"usage: dump-recording [--samples] FILE"};
+    struct error error = {"usage: dump-recording [--samples | --records] FILE"};
     struct recording *recording = argc > 1 ? recording_open(argv[argc - 1], &error) : NULL;
     if (!recording) {
         fprintf(stderr, "%s\n", error.text);
@@ -158,11 +176,18 @@ int main(int argc, char **argv)
     }
     const struct catalog *catalog = recording_catalog(recording);
     struct dump *dump = &(struct dump){catalog, .samples = json_array(), .rows = argc == 2};
-    recording_walk(recording, &(struct recording_walk){.to = WIRE_MAX_VALUE,
-                                                       .tables = dump->rows ? WIRE_ALL_TABLES : 0,
-                                                       .visit = visit,
-                                                       .context = dump});
-    json_t *all = json_pack("{so}", "samples", dump->samples);
+    if (strcmp(argv[1], "--records") != 0)
+        recording_walk(recording,
+                       &(struct recording_walk){.to = WIRE_MAX_VALUE,
+                                                .tables = dump->rows ? WIRE_ALL_TABLES : 0,
+                                                .visit = visit,
+                                                .context = dump});
+    const struct wire_job *job = &catalog->job;
+    json_t *all = json_pack("{si si sb ss sI so so}", "collector", job->pid, "signal", job->signal,
+                            "closed", job->flags & WIRE_JOB_CLOSED, "scheduler_id",
+                            job->scheduler_id, "interval", BIG(job->interval), "end",
+                            calendar(dump, recording_end(recording)), "samples", dump->samples);
+    json_object_set_new(all, "notes", LIST(catalog->notes, WHOLE(catalog->notes), note));
     json_object_set_new(all, "processes",
                         LIST(catalog->processes, WHOLE(catalog->processes), process));
     json_object_set_new(all, "sites", LIST(catalog->sites, WHOLE(catalog->sites), site));
