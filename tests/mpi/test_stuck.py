@@ -72,6 +72,8 @@ class Stuck(Case):
         job = Job(self, "head_to_head", 2)
         job.await_words("Deadlock")
         self.assertEqual(self.report(job.path, "--to", "3")["findings"][0]["kind"], "deadlock")
+        wait_for(lambda: self.report(job.path)["elapsed"] > 5.5, "two more checks of the job", 60)
+        self.assertEqual(job.log.read_text().count("Deadlock"), 1)
         self.assertIsNone(job.process.poll())
         job.process.send_signal(signal.SIGTERM)
         job.process.wait(30)

@@ -19,8 +19,8 @@ struct vigil {
     struct recording *recording;
     struct wire_batch moment;
     unsigned ticks, stalls;
-    enum finding_kind kind; /* of the last hang, and its start */
-    int64_t from;
+    enum finding_kind kind; /* of the last hang, and when it was found */
+    int64_t found;
 };
 
 static void take_ports(const struct command *command, struct job_options *job)
@@ -86,16 +86,20 @@ static bool keep_vigil(void *context)
     if (!vigil->recording || ++vigil->ticks % TICKS_PER_CHECK ||
         !recording_follow(vigil->recording))
         return true;
-    recording_moment(vigil->recording, recording_end(vigil->recording), &vigil->moment);
+    int64_t now = recording_end(vigil->recording);
+    recording_moment(vigil->recording, now, &vigil->moment);
     struct finding hang;
     if (!hang_find(recording_catalog(vigil->recording), &vigil->moment, &hang))
         return true;
 
     bool deadlock = hang.kind == FINDING_DEADLOCK;
-    bool fresh = hang.kind != vigil->kind || hang.target.from != vigil->from;
+    /* A hang's start moves as clocks are aligned, but stays well before it was found. */
+    bool fresh = hang.kind != vigil->kind || hang.target.from >= vigil->found;
     bool abort = deadlock && vigil->launch->abort_on_deadlock;
-    vigil->kind = hang.kind;
-    vigil->from = hang.target.from;
+    if (fresh) {
+        vigil->kind = hang.kind;
+        vigil->found = now;
+    }
     /* A stall may be a long serial phase, which comes again and again. */
     if (fresh && !vigil->silent && (deadlock || vigil->stalls++ < MAX_STALLS_SAID)) {
         say_hang(&hang);
