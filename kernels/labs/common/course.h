@@ -16,6 +16,11 @@
 
 #include "mpitop.h"
 
+/* GCC takes MPICH's MPI_STATUSES_IGNORE for an array with no room, and warns of correct code. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
 /* This process, and the number of processes, in MPI_COMM_WORLD. */
 extern int rank, ranks;
 

@@ -21,8 +21,7 @@ void halo_start(strip u)
 
 void halo_finish(void)
 {
-    MPI_Status statuses[4];
-    MPI_Waitall(4, requests, statuses);
+    MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
     mpitop_end("halo");
 }
 
