@@ -8,8 +8,10 @@
 #include "simulate/random_job.h"
 #include "wire/array.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <math.h>
+#include <sys/ioctl.h>
 
 static char buffer[4096];
 
@@ -43,6 +45,17 @@ TEST(text_is_fitted_by_columns_and_never_within_a_character)
     assert_memory_equal(buffer, "1. short\n   xx", 14);
     assert_int_equal(strlen(buffer), 9 + 2 * (TEXT_WIDTH + 1));
     assert_string_equal(strchr(buffer, '\0') - 5, "x...\n");
+}
+
+TEST(text_is_wrapped_to_a_narrow_terminal_and_stays_whole)
+{
+    FILE *out = fdopen(posix_openpt(O_RDWR | O_NOCTTY), "w");
+    require(out, "there are no terminals");
+    assert_int_equal(ioctl(fileno(out), TIOCSWINSZ, &(struct winsize){.ws_col = 80}), 0);
+    char word[TEXT_WIDTH] = "";
+    memset(word, 'x', sizeof word - 1);
+    assert_int_equal(text_wrap(out, "", word, 1), 2);
+    fclose(out);
 }
 
 struct audit {
@@ -173,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(markup_keeps_text_as_text),
         cmocka_unit_test(text_is_fitted_by_columns_and_never_within_a_character),
+        cmocka_unit_test(text_is_wrapped_to_a_narrow_terminal_and_stays_whole),
         cmocka_unit_test(events_nest_and_hold_every_recorded_call),
         cmocka_unit_test(the_fit_finds_the_serial_fraction_of_a_known_law),
     };

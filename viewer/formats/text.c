@@ -4,8 +4,10 @@
 #include "wire/array.h"
 
 #include <langinfo.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <wchar.h>
 
 static const char ellipsis[] = "...";
@@ -87,15 +89,25 @@ int text_fit(FILE *out, const char *text, int width)
     return head + ELLIPSIS_WIDTH + rest;
 }
 
+/* Less than TEXT_WIDTH on a narrower terminal, which would break each line again. */
+static int width_of(FILE *out)
+{
+    struct winsize size;
+    bool narrow = ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col < TEXT_WIDTH;
+    return narrow && size.ws_col > TEXT_WIDTH / 2 ? size.ws_col : TEXT_WIDTH;
+}
+
 int text_wrap(FILE *out, const char *lead, const char *text, int lines)
 {
-    int indent = text_width(lead), written = 0;
+    int width = width_of(out), indent = text_width(lead), written = 0;
+    if (width < TEXT_WIDTH && lines < INT_MAX / 2)
+        lines *= 2;
     do {
         bool last = ++written >= lines;
-        int room = TEXT_WIDTH - indent;
+        int room = width - indent;
         const char *end = take(text, &room);
         if (*end) {
-            room = TEXT_WIDTH - indent - (last ? ELLIPSIS_WIDTH : 0);
+            room = width - indent - (last ? ELLIPSIS_WIDTH : 0);
             end = take(text, &room);
             const char *space = memrchr(text, ' ', (size_t)(end - text) + 1);
             end = space && space > text ? space : end;

@@ -30,7 +30,8 @@ int text_fit(FILE *out, const char *text, int width);
 
 /*
  * Writes a paragraph after `lead`, with later lines indented as far. What does not fit in `lines`
- * becomes "...". Returns the number of lines written.
+ * becomes "...". A narrow terminal gets shorter lines, and more of them. Returns the number of
+ * lines written.
  */
 int text_wrap(FILE *out, const char *lead, const char *text, int lines);
 
