@@ -104,6 +104,7 @@ enum {
     WIRE_JOB_CLOSED = 1, /* the collector finished the recording */
     WIRE_JOB_TRACE = 2,
     WIRE_JOB_SIMULATED = 4,
+    WIRE_JOB_STOPPED = 8, /* by mpitop, at the user's wish */
 };
 
 enum wire_note_kind {

@@ -137,6 +137,9 @@ class Recording(JobCase):
         family = descendants(job.pid)
         _, err = self.finish(job, status=143)
         self.assertRegex(err, r"(?s)Deadlock.*MPI_Recv.*pulse.c:\d+.*ending the job")
+        endings = [found["text"] for found in self.report(path)["findings"]
+                   if found["kind"] == "abnormal_end"]
+        self.assertRegex(endings[0], "^The job was stopped through mpitop")
         self.assert_gone(family)
 
     def test_the_users_preload_and_ours_both_reach_the_ranks(self):

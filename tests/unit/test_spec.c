@@ -54,7 +54,10 @@ TEST(a_wrong_spec_names_the_cause)
 TEST(filters_give_ranges_or_name_the_cause)
 {
     static const char *const cases[][2] = {
-        {"rank=0-3, 7", "0-3 7-7 "},
+        {"rank=0-3, 5", "0-3 5-5 "},
+        {"rank=4-99", "4-99 "},
+        {"peer=0,6", "no peer 6; the highest is 5"},
+        {"step=1", "no step 1"},
         {"type = mpi_send,Running", "2-2 0-0 "},
         {"type=MPI_*", "2-4 "},
         {"region=Send", "2-3 "},

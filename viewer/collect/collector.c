@@ -152,11 +152,12 @@ static int64_t advance_frame(struct collector *collector)
     return collector->frame_time = (now / interval + 1) * interval;
 }
 
-static void end_job(struct collector *collector, int status, int signal)
+static void end_job(struct collector *collector, const struct collector_order *order)
 {
     collector->ended = collector->job.ended = now_of(collector);
-    collector->job.status = status;
-    collector->job.signal = signal;
+    collector->job.status = order->status;
+    collector->job.signal = order->signal;
+    collector->job.flags |= order->stopped ? WIRE_JOB_STOPPED : 0;
 }
 
 static void check_silences(struct collector *collector)
@@ -184,7 +185,7 @@ static void take_order(struct collector *collector)
     struct collector_order order;
     ssize_t size = recv(collector->supervisor, &order, sizeof order, MSG_DONTWAIT);
     if (size == sizeof order) {
-        end_job(collector, order.status, order.signal);
+        end_job(collector, &order);
     } else if (size >= 0 || (errno != EAGAIN && errno != EINTR)) {
         close(collector->supervisor);
         collector->supervisor = -1;

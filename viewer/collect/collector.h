@@ -41,6 +41,7 @@ enum collector_order_kind {
 struct collector_order {
     enum collector_order_kind kind;
     int pid, status, signal;
+    int stopped; /* an int, so that the packet has no padding */
 };
 
 /* Call it in a child that has just been forked. It returns the status to exit with. */

@@ -310,7 +310,8 @@ static void check_job(struct supervisor *supervisor)
         supervisor->result->status = STATUS_SIGNALLED + SIGTERM;
     order(supervisor, (struct collector_order){.kind = COLLECTOR_JOB_ENDED,
                                                .status = supervisor->result->status,
-                                               .signal = killed ? ending.si_status : last_signal});
+                                               .signal = killed ? ending.si_status : last_signal,
+                                               .stopped = supervisor->result->stopped});
 }
 
 static void await_event(struct supervisor *supervisor, int64_t deadline)

@@ -89,6 +89,9 @@ static struct story story_of(const struct survey *survey, size_t unfinished)
                                      phrase_ranks(catalog, first).text,
                                      catalog->processes[first[0]].record.code),
                               "See the job's output for the reason."};
+    if (catalog->job.flags & WIRE_JOB_STOPPED)
+        return (struct story){NULL, phrase("the job was stopped through mpitop"),
+                              "The figures cover the run up to there."};
     if (catalog->job.signal)
         return (struct story){
             NULL, phrase("the job was ended by %s", signal_name(catalog->job.signal).text),

@@ -48,6 +48,19 @@ static bool parse_number(enum dimension dimension, char *text, int64_t *value)
     return !*end || strcasecmp(end, "b") == 0 || (prefix && strcasecmp(end, "ib") == 0);
 }
 
+/* How many values, from 0, a numbered dimension has in this run; 0 if that is not known. */
+static int64_t numbered_values(const struct catalog *catalog, enum dimension dimension)
+{
+    if (dimension == DIMENSION_NODE || dimension == DIMENSION_PEER_NODE)
+        return arrlen(catalog->nodes);
+    if (dimension == DIMENSION_STEP)
+        return arrlen(catalog->steps);
+    int64_t ranks = 0;
+    for (size_t i = 0; i < arrlenu(catalog->steps); i++)
+        ranks = MAX(ranks, catalog->steps[i].size);
+    return dimension == DIMENSION_RANK || dimension == DIMENSION_PEER ? ranks : 0;
+}
+
 static bool add_range(const struct parser *parser, const char *text)
 {
     static const char *const examples[DIMENSIONS] = {
@@ -62,6 +75,10 @@ static bool add_range(const struct parser *parser, const char *text)
     if (!valid)
         return error_set(parser->error, "'%s' is no number or rising range, such as %s", text,
                          example);
+    int64_t count = numbered_values(parser->catalog, filter.dimension);
+    if (count && filter.low >= count)
+        return error_set(parser->error, "this run has no %s %s; the highest is %lld",
+                         dimension_name(filter.dimension), text, (long long)count - 1);
     arrput(*parser->filters, filter);
     return true;
 }

@@ -67,7 +67,8 @@ struct filter {
 
 /*
  * Appends to a stb_ds array the filters for text such as "rank=0-3,7", "type=MPI_I*,MPI_Wait" or
- * "region=solve". A region includes those inside it. A name that the run does not have is an error.
+ * "region=solve". A region includes those inside it. A name, rank or node that the run does not
+ * have is an error.
  */
 bool filter_parse(const struct catalog *catalog, const char *text, struct filter **filters,
                   struct error *error);
