@@ -6,7 +6,7 @@
 #include "wire/array.h"
 
 /* What a sketch may read of spans and full cells, so that a screen still answers at once. */
-enum { SKETCH_DETAIL_BYTES = 3 << 20 };
+enum { SKETCH_DETAIL_BYTES = 3 << 19 };
 
 struct run {
     const struct query *query;
@@ -27,10 +27,12 @@ static void add_axis(struct run *run, const struct spec_axis *axis)
 static void add_filters(struct run *run)
 {
     for (enum dimension dimension = 0; dimension < DIMENSIONS; dimension++) {
+        struct filter **filters =
+            dimension_columns(dimension) ? &run->tally.key_filters : &run->tally.process_filters;
         for (size_t i = 0; i < run->query->filter_count; i++) {
             if (run->query->filters[i].dimension == dimension) {
                 run->dimensions |= WIRE_BIT(dimension);
-                arrput(run->tally.filters, run->query->filters[i]);
+                arrput(*filters, run->query->filters[i]);
             }
         }
     }
@@ -183,7 +185,8 @@ static void close_tally(struct tally *tally)
     free(tally->sums);
     free(tally->scratch);
     free(tally->edges);
-    arrfree(tally->filters);
+    arrfree(tally->process_filters);
+    arrfree(tally->key_filters);
     tuples_free(&tally->groups);
 }
 

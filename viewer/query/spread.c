@@ -83,6 +83,7 @@ static void place_span(struct tally *tally, const struct wire_sample *sample,
 struct cuts {
     int first_bin, count;
     double *passed;
+    size_t groups; /* that these bins are known to have room for */
 };
 
 static inline void measure_cuts(struct cuts *cuts, const struct tally *tally,
@@ -107,36 +108,73 @@ static inline void measure_cuts(struct cuts *cuts, const struct tally *tally,
     }
 }
 
-static int64_t running_total(int64_t value, double passed)
+static double running_total(double value, double passed)
 {
-    return passed == 1 ? value : MIN((int64_t)((double)value * passed + 0.5), value);
+    return (double)(int64_t)(value * passed + 0.5);
 }
 
-static inline void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
-                               const struct cuts *cuts)
+static double share(int64_t value, const struct cuts *cuts, int from, int to)
 {
-    ptrdiff_t group = TALLY_LEFT_OUT;
+    return running_total((double)value, cuts->passed[to]) -
+           running_total((double)value, cuts->passed[from]);
+}
+
+static bool extreme(enum wire_measure measure)
+{
+    return measure == WIRE_SHORTEST || measure == WIRE_LONGEST;
+}
+
+static bool has_share(const struct tally *tally, const struct wire_cell *cell,
+                      const struct cuts *cuts)
+{
+    for (int i = 0; i < tally->measure_count; i++)
+        if (!extreme(tally->measures[i]) &&
+            share(cell->value[tally->measures[i]], cuts, 0, cuts->count - 1) > 0)
+            return true;
+    return false;
+}
+
+/* They were somewhere in the sample, so they are a bound for each bin that has one of the calls. */
+static void spread_extreme(struct tally *tally, ptrdiff_t group, const struct wire_cell *cell,
+                           enum wire_measure measure, const struct cuts *cuts)
+{
+    int64_t values[WIRE_MEASURES] = {0};
+    values[measure] = cell->value[measure];
     for (int cut = 0; cut + 1 < cuts->count; cut++) {
-        int64_t values[WIRE_MEASURES], any = 0;
-        values[WIRE_COUNT] = 0;
-        for (int i = 0; i < tally->measure_count; i++) {
-            enum wire_measure measure = tally->measures[i];
-            int64_t value = cell->value[measure];
-            if (measure == WIRE_SHORTEST || measure == WIRE_LONGEST) {
-                /* They were somewhere in the sample: a bound for each bin that has a call. */
-                values[measure] = values[WIRE_COUNT] ? value : 0;
-                tally->estimated |= values[measure] > 0;
-            } else {
-                any |= values[measure] = running_total(value, cuts->passed[cut + 1]) -
-                                         running_total(value, cuts->passed[cut]);
-            }
+        if (share(cell->value[WIRE_COUNT], cuts, cut, cut + 1) > 0) {
+            tally_add(tally, group, cuts->first_bin + cut, values);
+            tally->estimated = true;
         }
-        if (!any)
+    }
+}
+
+static void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
+                        struct cuts *cuts)
+{
+    ptrdiff_t group =
+        has_share(tally, cell, cuts) ? tally_group(tally, process, &cell->key) : TALLY_LEFT_OUT;
+    if (group == TALLY_LEFT_OUT)
+        return;
+    if ((size_t)group >= cuts->groups) {
+        for (int cut = 0; cut + 1 < cuts->count; cut++)
+            tally_widen(tally, cuts->first_bin + cut);
+        cuts->groups = tally->groups.count;
+    }
+    double *const *sums = tally->sums + cuts->first_bin;
+    for (int i = 0; i < tally->measure_count; i++) {
+        double value = (double)cell->value[tally->measures[i]];
+        if (value == 0)
             continue;
-        if (group == TALLY_LEFT_OUT &&
-            (group = tally_group(tally, process, &cell->key)) == TALLY_LEFT_OUT)
-            return;
-        tally_add(tally, group, cuts->first_bin + cut, values);
+        if (extreme(tally->measures[i])) {
+            spread_extreme(tally, group, cell, tally->measures[i], cuts);
+            continue;
+        }
+        double before = running_total(value, cuts->passed[0]);
+        for (int cut = 1; cut < cuts->count; cut++) {
+            double total = running_total(value, cuts->passed[cut]);
+            sums[cut - 1][group * tally->measure_count + i] += total - before;
+            before = total;
+        }
     }
 }
 
@@ -194,7 +232,7 @@ void tally_spread(struct tally *tally, const struct wire_batch *batch,
     int first = MAX(tally_bin(tally, sample->begin), 0), last = first;
     while (last + 1 < tally->bins && tally->edges[last + 1] < sample->end)
         last++;
-    struct cuts cuts = {first, last - first + 2, tally->scratch};
+    struct cuts cuts = {.first_bin = first, .count = last - first + 2, .passed = tally->scratch};
     if (sample->spans.count) {
         spread_around_spans(tally, batch, sample, &cuts);
         return;

@@ -13,8 +13,10 @@ static inline int32_t peer_node(const struct catalog *catalog, uint32_t process,
     return other < 0 ? MIN(peer, -1) : (int32_t)catalog->processes[other].node;
 }
 
-static inline int32_t value_of(const struct catalog *catalog, enum dimension dimension,
-                               uint32_t process, const struct wire_key *key)
+__attribute__((always_inline)) static inline int32_t value_of(const struct catalog *catalog,
+                                                              enum dimension dimension,
+                                                              uint32_t process,
+                                                              const struct wire_key *key)
 {
     switch (dimension) {
     case DIMENSION_NODE:
@@ -62,15 +64,13 @@ static inline int32_t value_of(const struct catalog *catalog, enum dimension dim
     }
 }
 
-/* Applies the filters on the key's dimensions or, with no key, those on the process's. */
-static inline bool passes(const struct tally *tally, uint32_t process, const struct wire_key *key)
+static inline bool passes(const struct catalog *catalog, const struct filter *filters,
+                          uint32_t process, const struct wire_key *key)
 {
-    const struct filter *filters = tally->filters;
     for (size_t i = 0, count = arrlenu(filters); i < count;) {
         enum dimension dimension = filters[i].dimension;
-        bool passed = !key != !dimension_columns(dimension);
-        int32_t value =
-            passed ? 0 : value_of(tally->catalog, dimension, process, key ? key : &WIRE_EMPTY_KEY);
+        int32_t value = value_of(catalog, dimension, process, key);
+        bool passed = false;
         for (; i < count && filters[i].dimension == dimension; i++)
             passed |= value >= filters[i].low && value <= filters[i].high;
         if (!passed)
@@ -81,12 +81,13 @@ static inline bool passes(const struct tally *tally, uint32_t process, const str
 
 bool tally_takes_process(const struct tally *tally, uint32_t process)
 {
-    return passes(tally, process, NULL);
+    return passes(tally->catalog, tally->process_filters, process, &WIRE_EMPTY_KEY);
 }
 
 ptrdiff_t tally_group(struct tally *tally, uint32_t process, const struct wire_key *key)
 {
-    if ((tally->without_running && key->kind == WIRE_KIND_RUNNING) || !passes(tally, process, key))
+    if ((tally->without_running && key->kind == WIRE_KIND_RUNNING) ||
+        !passes(tally->catalog, tally->key_filters, process, key))
         return TALLY_LEFT_OUT;
     uint32_t tuple[TALLY_MAX_DIMENSIONS];
     for (size_t i = 0; i < tally->groups.width; i++) {
@@ -101,5 +102,6 @@ ptrdiff_t tally_group(struct tally *tally, uint32_t process, const struct wire_k
 void tally_widen(struct tally *tally, int bin)
 {
     size_t more = tally->groups.count * (size_t)tally->measure_count - arrlenu(tally->sums[bin]);
-    memset(arraddnptr(tally->sums[bin], more), 0, more * sizeof(double));
+    if (more)
+        memset(arraddnptr(tally->sums[bin], more), 0, more * sizeof(double));
 }

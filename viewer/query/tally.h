@@ -16,7 +16,7 @@ struct tally {
     /* The rows' dimensions, then the columns', without the bin. */
     enum dimension dimensions[TALLY_MAX_DIMENSIONS];
     struct tuples groups;
-    struct filter *filters; /* ordered by dimension */
+    struct filter *process_filters, *key_filters; /* ordered by dimension */
     bool without_running;
 
     int measure_count;
