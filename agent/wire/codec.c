@@ -3,6 +3,10 @@
 #include "wire/array.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 /* A table spends a byte on every so many rows, so that a few bytes cannot claim much memory. */
 enum { ROWS_PER_BALLAST_BYTE = 32 };
@@ -124,10 +128,22 @@ size_t wire_table_rows(const struct wire_batch *batch, enum wire_table table)
     return rows_of(batch, table).count;
 }
 
+/* A large table is written once, column by column: page faults would cost as much as a column. */
+static void prefer_huge_pages(void *memory, size_t size)
+{
+    uintptr_t start = (uintptr_t)memory & -(uintptr_t)sysconf(_SC_PAGESIZE);
+    if (size >= HUGE_PAGE)
+        madvise((void *)start, (uintptr_t)memory + size - start, MADV_HUGEPAGE);
+}
+
 static struct wire_rows resize(struct wire_batch *batch, enum wire_table table, size_t count)
 {
-    char *array =
-        stbds_arrgrowf(rows_of(batch, table).first, layouts[table].row_size, 0, count + 1);
+    size_t row_size = layouts[table].row_size;
+    char *array = rows_of(batch, table).first;
+    if (count >= arrcap(array)) {
+        array = stbds_arrgrowf(array, row_size, 0, count + 1);
+        prefer_huge_pages(array, arrcap(array) * row_size);
+    }
     stbds_header(array)->length = count;
     memcpy((char *)batch + layouts[table].array, &array, sizeof array);
     return rows_of(batch, table);

@@ -24,7 +24,8 @@ struct query {
 
     /*
      * For drawing: lets a summary about as long as a bin be spread evenly over those that it
-     * overlaps, in place of reading the frames at each edge. Sums over all bins stay exact.
+     * overlaps, in place of reading the frames at each edge. Sums over all bins stay exact, but for
+     * a large frame at either end of the range, which is spread evenly too.
      */
     bool sketch;
 };

@@ -42,6 +42,7 @@ static void count_classes(struct view *view, const struct histogram *histogram,
                  .spec = {calls_axis(call->sort), {1, {histogram->dimension}}, STATISTIC_COUNT},
                  .filters = &FILTER_MPI,
                  .filter_count = 1,
+                 .sketch = true,
              })
              ->table;
     for (size_t row = 0; row < table->rows.count; row++)
