@@ -1,5 +1,5 @@
 """Counts, bytes, peers and communicators are exact, whichever way a program moves its data."""
-# labels: asan
+# labels: asan tsan
 from collections import Counter, defaultdict
 
 from samples import NO_PEER, AgentCase, size_class

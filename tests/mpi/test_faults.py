@@ -1,4 +1,5 @@
 """Whatever befalls the job, the recording tells of it; whatever befalls mpitop, the job goes on."""
+# labels: asan
 import os
 import signal
 import time

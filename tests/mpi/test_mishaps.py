@@ -1,4 +1,5 @@
 """Whatever a program does wrong and however it ends, it does as it would without mpitop."""
+# labels: asan
 import unittest
 
 from harness import MPIS, launcher, program

@@ -1,5 +1,5 @@
 """mpitop record: what the job and the user see of it, and its answers to bad input."""
-# labels: asan
+# labels: asan tsan
 import fcntl
 import os
 import shlex

@@ -1,4 +1,5 @@
 """The viewer on a real terminal, with real keys, and how it leaves that terminal."""
+# labels: asan
 import os
 import re
 import signal

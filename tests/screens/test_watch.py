@@ -1,4 +1,5 @@
 """Real jobs, watched live in tmux."""
+# labels: asan
 import contextlib
 import os
 import re
