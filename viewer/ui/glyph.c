@@ -64,11 +64,6 @@ uint32_t glyph_rising(int eighths)
     return eighths <= 0 ? ' ' : eighths >= 8 ? L'█' : L'▁' + (uint32_t)eighths - 1;
 }
 
-uint32_t glyph_advancing(int eighths)
-{
-    return eighths <= 0 ? ' ' : eighths >= 8 ? L'█' : L'▏' - (uint32_t)eighths + 1;
-}
-
 int glyph_columns(const char *text)
 {
     int columns = 0;

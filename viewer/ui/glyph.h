@@ -16,9 +16,8 @@ int glyph_width(uint32_t glyph);
 /* What stands in for a character on a terminal that has only ASCII. */
 uint32_t glyph_ascii(uint32_t glyph);
 
-/* A block that fills 0 to 8 eighths of a cell, from the bottom or from the left. */
+/* A block that fills 0 to 8 eighths of a cell, from the bottom. */
 uint32_t glyph_rising(int eighths);
-uint32_t glyph_advancing(int eighths);
 
 /* The columns that a text takes. */
 int glyph_columns(const char *text);
