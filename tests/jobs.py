@@ -1,4 +1,5 @@
 """For tests that act on a job while it is being recorded. Most run tests/mpi/programs/pulse.c."""
+import contextlib
 import json
 import os
 import subprocess
@@ -21,9 +22,18 @@ def descendants(pid):
     """The process and all below it."""
     found = [pid]
     for parent in found:
-        for children in Path(f"/proc/{parent}/task").glob("*/children"):
-            found += map(int, children.read_text().split())
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            for children in Path(f"/proc/{parent}/task").glob("*/children"):
+                with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a thread ended
+                    found += map(int, children.read_text().split())
     return found
+
+
+def signal_all(pids, number):
+    """The end of one process may take others with it before their turn."""
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 def records(path):

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from harness import MPIS, MPITOP, wait_for
-from jobs import SECOND, JobCase, descendants, pulses, records
+from jobs import SECOND, JobCase, descendants, pulses, records, signal_all
 
 
 class JobFaults(JobCase):
@@ -28,8 +28,7 @@ class JobFaults(JobCase):
         time.sleep(1.2)
         victims = [pid for pid in descendants(job.pid) if pid not in ours]
         killed = time.time_ns()
-        for pid in victims:
-            os.kill(pid, signal.SIGKILL)
+        signal_all(victims, signal.SIGKILL)
         self.finish(job, status=137)
         self.assert_told(path, "SIGKILL")
         self.assert_recent(path, killed)
@@ -39,11 +38,7 @@ class JobFaults(JobCase):
         job, path, _ = self.begin(*self.pulse())
         time.sleep(1.2)
         family, killed = descendants(job.pid), time.time_ns()
-        for pid in family:
-            try:
-                os.kill(pid, signal.SIGTERM)
-            except ProcessLookupError:
-                pass
+        signal_all(family, signal.SIGTERM)
         job.communicate(timeout=30)
         self.assert_told(path, "SIGTERM")
         self.assert_recent(path, killed)
@@ -116,11 +111,9 @@ class CollectorFaults(JobCase):
 
     def test_the_next_run_removes_what_sigkill_left(self):
         job, _, _ = self.begin(*self.pulse())
-        for pid in descendants(job.pid):
-            os.kill(pid, signal.SIGSTOP)
+        signal_all(descendants(job.pid), signal.SIGSTOP)
         family = descendants(job.pid)
-        for pid in family:
-            os.kill(pid, signal.SIGKILL)
+        signal_all(family, signal.SIGKILL)
         self.assert_gone(family)
         self.assertEqual(len(list(self.temporary.glob("mpitop-*"))), 1)
         self.record("true")
