@@ -7,9 +7,9 @@
 #include "query/query.h"
 #include "simulate/simulate.h"
 #include "wire/array.h"
+#include "wire/host.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum { REPEATS = 3, RANGES = 4 };
 
@@ -26,9 +26,7 @@ static const struct {
 
 static double milliseconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    return (double)host_now() / WIRE_MILLISECOND;
 }
 
 static _Noreturn void fail(const struct error *error)

@@ -76,8 +76,7 @@ const struct command command_demo = {
         (const struct command_option[]){
             {"ranks", 'n', "N", "run N ranks; by default 4, or 2 with fewer cpus"},
             {"seconds", OPTION_SECONDS, "S", "run that long; 60 by default"},
-            {"output", 'o', "FILE", "record to FILE, or to the next free name if it exists"},
-            {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"},
+            LAUNCH_RECORDING_OPTIONS,
             WATCH_OPTIONS,
             {0},
         },

@@ -21,9 +21,11 @@ enum {
 
 /* Rows for a command's table of options. */
 /* clang-format off */
-#define LAUNCH_OPTIONS \
+#define LAUNCH_RECORDING_OPTIONS \
     {"output", 'o', "FILE", "record to FILE, or to the next free name if it exists"}, \
-    {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"}, \
+    {"trace", LAUNCH_TRACE, NULL, "record every call, not only totals and the longest"}
+#define LAUNCH_OPTIONS \
+    LAUNCH_RECORDING_OPTIONS, \
     {"on-deadlock", LAUNCH_ON_DEADLOCK, "ACTION", "report (the default), or abort the job"}, \
     LAUNCH_NETWORK_OPTIONS
 #define LAUNCH_NETWORK_OPTIONS \
