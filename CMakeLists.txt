@@ -34,12 +34,17 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
 
-# Makes the C files of a folder one static library. Headers are included as "folder/name.h".
+# Makes the C files of a folder one static library, linked with the targets that follow. It is named
+# after the folder, unless AS says otherwise. Headers are included as "folder/name.h".
 function(mpitop_module folder)
+  cmake_parse_arguments(module "" AS "" ${ARGN})
+  if(NOT module_AS)
+    cmake_path(GET folder FILENAME module_AS)
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  add_library(${folder} STATIC ${sources})
-  target_include_directories(${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${folder} PUBLIC ${ARGN})
+  add_library(${module_AS} STATIC ${sources})
+  target_include_directories(${module_AS} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${module_AS} PUBLIC ${module_UNPARSED_ARGUMENTS})
 endfunction()
 
 # Accepts a compiler wrapper only if its mpi.h defines `macro`: with several MPIs installed, the

@@ -4,10 +4,12 @@ install(FILES mpitop.h mpitop.f90 DESTINATION include)
 install(FILES mpitop.py DESTINATION share/mpitop/python)
 
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
-mpitop_module(wire)
-target_include_directories(wire SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+mpitop_module(base AS agent-base)
+target_include_directories(agent-base SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 # stb_ds shifts bytes into the sign bit, and runs on past the declared end of a block of strings.
-set_source_files_properties(wire/array.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,bounds)
+set_source_files_properties(base/array.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,bounds)
+
+mpitop_module(wire agent-base)
 
 mpitop_module(measure wire Threads::Threads ${CMAKE_DL_LIBS})
 

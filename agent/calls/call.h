@@ -154,7 +154,7 @@ STEP void call_credit(struct call *call, struct key key, const struct leg *leg, 
 {
     key_set_message(&key, leg);
     key_set(&key, KEY_AWAITS, WIRE_AWAITS_NOTHING);
-    struct cell *cell = tally_cell(&PEEK(call->meter->bank)->tally, key);
+    struct cell *cell = totals_cell(&PEEK(call->meter->bank)->totals, key);
     cell->sent += sent;
     cell->received += received;
     cell->messages += leg->role == WIRE_LEG_SEND && leg->peer != WIRE_PEER_NONE;

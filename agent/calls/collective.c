@@ -2,7 +2,7 @@
  * Collective communication. A rank's bytes are what the call takes from its send buffer and puts in
  * its receive buffer, also when those are one. No argument that MPI ignores on this rank is read.
  */
-#include "calls/together.h"
+#include "calls/collective_call.h"
 
 /* One side of a call: a block for each of several ranks. */
 struct blocks {
@@ -57,13 +57,13 @@ static int64_t of_own(const struct arguments *a, struct blocks blocks)
 
 static void flow(struct call *call, const struct arguments *a, int64_t sent, int64_t received)
 {
-    together_begin(call, a->context, a->request ? WIRE_AWAITS_NOTHING : WIRE_AWAITS_ALL,
-                   WIRE_PEER_NONE, sent, received);
+    collective_call_begin(call, a->context, a->request ? WIRE_AWAITS_NOTHING : WIRE_AWAITS_ALL,
+                          WIRE_PEER_NONE, sent, received);
 }
 
 HOOK(barrier)
 {
-    together(call, a);
+    collective(call, a);
 }
 
 HOOK(reduce_all)
@@ -134,11 +134,11 @@ static void rooted_flow(struct call *call, const struct arguments *a, bool recei
     const struct context *context = a->context;
     int32_t root = a->root == MPI_ROOT ? group_peer(context->members, context->rank)
                                        : group_peer(context->peers, a->root);
-    together_begin(call, a->context,
-                   a->request ? WIRE_AWAITS_NOTHING
-                   : receives ? awaits
-                              : WIRE_AWAITS_ALL,
-                   root, sent, received);
+    collective_call_begin(call, a->context,
+                          a->request ? WIRE_AWAITS_NOTHING
+                          : receives ? awaits
+                                     : WIRE_AWAITS_ALL,
+                          root, sent, received);
 }
 
 HOOK(broadcast)
@@ -176,12 +176,12 @@ HOOK(scatter)
 
 HOOK(collective_posted)
 {
-    together_post(call, a->context, a->request);
+    collective_call_post(call, a->context, a->request);
 }
 
 HOOK(collective_prepared)
 {
-    together_prepare(call, a->context, a->request);
+    collective_call_prepare(call, a->context, a->request);
 }
 
 #define KIND WIRE_KIND_COLLECTIVE

@@ -1,5 +1,5 @@
 /* Making, naming and freeing communicators. */
-#include "calls/together.h"
+#include "calls/collective_call.h"
 
 /* For calls among processes that share no communicator yet. */
 HOOK(meeting)
@@ -10,23 +10,25 @@ HOOK(meeting)
 HOOK(copied)
 {
     if (call_succeeded(call))
-        context_copy(HANDLE(*a->new_comm), a->context, together_origin(call, a->context), "");
-    together_end(call, a->context);
+        context_copy(HANDLE(*a->new_comm), a->context, collective_call_origin(call, a->context),
+                     "");
+    collective_call_end(call, a->context);
 }
 
 /* The handle may not be queried before the request completes, and a copy needs no query. */
 HOOK(copy_posted)
 {
     if (call_succeeded(call))
-        context_copy(HANDLE(*a->new_comm), a->context, together_origin(call, a->context), "");
-    together_post(call, a->context, a->request);
+        context_copy(HANDLE(*a->new_comm), a->context, collective_call_origin(call, a->context),
+                     "");
+    collective_call_post(call, a->context, a->request);
 }
 
 HOOK(derived)
 {
     if (call_succeeded(call))
-        context_add(*a->new_comm, together_origin(call, a->context));
-    together_end(call, a->context);
+        context_add(*a->new_comm, collective_call_origin(call, a->context));
+    collective_call_end(call, a->context);
 }
 
 /* Its members have no one parent in common. */
@@ -34,7 +36,7 @@ HOOK(founded)
 {
     if (call_succeeded(call))
         context_add(*a->new_comm, 0);
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 HOOK(named)
@@ -57,7 +59,7 @@ HOOK(dropping)
 HOOK(disconnecting)
 {
     if (a->new_comm)
-        together_last(call, HANDLE(*a->new_comm));
+        collective_call_last(call, HANDLE(*a->new_comm));
 }
 
 #define KIND WIRE_KIND_MANAGEMENT

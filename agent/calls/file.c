@@ -1,20 +1,20 @@
 /* MPI-IO. Bytes written count as sent and bytes read as received, as the status reports them. */
-#include "calls/together.h"
+#include "calls/collective_call.h"
 
 #include <string.h>
 
 HOOK(opened)
 {
     if (call_succeeded(call))
-        context_copy(HANDLE(*a->new_file), a->context, together_origin(call, a->context),
+        context_copy(HANDLE(*a->new_file), a->context, collective_call_origin(call, a->context),
                      basename(a->name));
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 HOOK(closing)
 {
     if (a->new_file)
-        together_last(call, HANDLE(*a->new_file));
+        collective_call_last(call, HANDLE(*a->new_file));
 }
 
 HOOK(on_file)
@@ -27,7 +27,7 @@ HOOK(on_file)
 HOOK(all_on_file)
 {
     on_file(call, a);
-    together_begin(call, a->context, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
+    collective_call_begin(call, a->context, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
 }
 
 static int64_t moved(struct call *call, const MPI_Status *status, int64_t most)
@@ -42,13 +42,13 @@ static int64_t moved(struct call *call, const MPI_Status *status, int64_t most)
 HOOK(read_done)
 {
     call->received = moved(call, a->status, bytes_from(a));
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 HOOK(write_done)
 {
     call->sent = moved(call, a->status, bytes_from(a));
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 static void posted(struct call *call, const struct arguments *a, uint8_t direction)
@@ -72,7 +72,7 @@ HOOK(read_begun)
 {
     if (call_succeeded(call))
         a->context->split_bytes = bytes_from(a);
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 HOOK(write_begun)

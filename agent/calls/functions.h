@@ -139,39 +139,39 @@
     THREE_WAYS(X, Neighbor_alltoallw, Ineighbor_alltoallw, LARGE, to_near, FROM_W, INTO_W, comm)
 
 #define COMM_FUNCTIONS(X) \
-    X(Comm_dup, ONE, together, copied, comm, new_comm) \
-    X(Comm_dup_with_info, ONE, together, copied, comm, info, new_comm) \
-    X(Comm_idup, ONE, together, copy_posted, comm, new_comm, request) \
-    X(Comm_idup_with_info, ONE, together, copy_posted, comm, info, new_comm, request) \
-    X(Comm_create, ONE, together, derived, comm, w1, new_comm) \
-    X(Comm_split, ONE, together, derived, comm, WORDS_2, new_comm) \
-    X(Comm_split_type, ONE, together, derived, comm, WORDS_3, new_comm) \
-    X(Intercomm_merge, ONE, together, derived, comm, w1, new_comm) \
-    X(Cart_create, ONE, together, derived, comm, WORDS_4, new_comm) \
-    X(Cart_sub, ONE, together, derived, comm, w1, new_comm) \
-    X(Graph_create, ONE, together, derived, comm, WORDS_4, new_comm) \
-    X(Dist_graph_create, ONE, together, derived, comm, WORDS_7, new_comm) \
-    X(Dist_graph_create_adjacent, ONE, together, derived, comm, WORDS_8, new_comm) \
-    X(Intercomm_create, ONE, together, founded, comm, WORDS_4, new_comm) \
+    X(Comm_dup, ONE, collective, copied, comm, new_comm) \
+    X(Comm_dup_with_info, ONE, collective, copied, comm, info, new_comm) \
+    X(Comm_idup, ONE, collective, copy_posted, comm, new_comm, request) \
+    X(Comm_idup_with_info, ONE, collective, copy_posted, comm, info, new_comm, request) \
+    X(Comm_create, ONE, collective, derived, comm, w1, new_comm) \
+    X(Comm_split, ONE, collective, derived, comm, WORDS_2, new_comm) \
+    X(Comm_split_type, ONE, collective, derived, comm, WORDS_3, new_comm) \
+    X(Intercomm_merge, ONE, collective, derived, comm, w1, new_comm) \
+    X(Cart_create, ONE, collective, derived, comm, WORDS_4, new_comm) \
+    X(Cart_sub, ONE, collective, derived, comm, w1, new_comm) \
+    X(Graph_create, ONE, collective, derived, comm, WORDS_4, new_comm) \
+    X(Dist_graph_create, ONE, collective, derived, comm, WORDS_7, new_comm) \
+    X(Dist_graph_create_adjacent, ONE, collective, derived, comm, WORDS_8, new_comm) \
+    X(Intercomm_create, ONE, collective, founded, comm, WORDS_4, new_comm) \
     X(Comm_create_group, ONE, meeting, founded, WORDS_3, new_comm) \
     X(Comm_create_from_group, ONE, meeting, founded, WORDS_4, new_comm) \
     X(Intercomm_create_from_groups, ONE, meeting, founded, WORDS_7, new_comm) \
-    X(Comm_spawn, ONE, together, founded, WORDS_5, comm, new_comm, w6) \
-    X(Comm_spawn_multiple, ONE, together, founded, WORDS_6, comm, new_comm, w7) \
-    X(Comm_accept, ONE, together, founded, WORDS_3, comm, new_comm) \
-    X(Comm_connect, ONE, together, founded, WORDS_3, comm, new_comm) \
+    X(Comm_spawn, ONE, collective, founded, WORDS_5, comm, new_comm, w6) \
+    X(Comm_spawn_multiple, ONE, collective, founded, WORDS_6, comm, new_comm, w7) \
+    X(Comm_accept, ONE, collective, founded, WORDS_3, comm, new_comm) \
+    X(Comm_connect, ONE, collective, founded, WORDS_3, comm, new_comm) \
     X(Comm_join, ONE, meeting, founded, w1, new_comm) \
     X(Comm_shrink, MPIX, meeting, founded, w1, new_comm) \
-    X(Comm_agree, MPIX, together, collective_returned, comm, w1) \
+    X(Comm_agree, MPIX, collective, collective_returned, comm, w1) \
     X(Comm_set_name, ONE, none, named, comm, name) \
     X(Comm_free, ONE, dropping, none, new_comm) \
     X(Comm_disconnect, ONE, disconnecting, collective_returned, new_comm)
 
 #define WINDOW_FUNCTIONS(X) \
-    X(Win_create, LARGE, together, window_made, WORDS_4, comm, new_window) \
-    X(Win_create_dynamic, ONE, together, window_made, info, comm, new_window) \
-    X(Win_allocate, LARGE, together, window_made, WORDS_3, comm, w4, new_window) \
-    X(Win_allocate_shared, LARGE, together, window_made, WORDS_3, comm, w4, new_window) \
+    X(Win_create, LARGE, collective, window_made, WORDS_4, comm, new_window) \
+    X(Win_create_dynamic, ONE, collective, window_made, info, comm, new_window) \
+    X(Win_allocate, LARGE, collective, window_made, WORDS_3, comm, w4, new_window) \
+    X(Win_allocate_shared, LARGE, collective, window_made, WORDS_3, comm, w4, new_window) \
     X(Win_free, ONE, window_closing, collective_returned, new_window) \
     X(Win_set_name, ONE, none, window_named, window, name) \
     X(Win_fence, ONE, fencing, collective_returned, w1, window) \
@@ -201,7 +201,7 @@
     X(Compare_and_swap, ONE, on_target, compared, WORDS_3, type, peer, w4, window)
 
 #define FILE_FUNCTIONS(X) \
-    X(File_open, ONE, together, opened, comm, name, WORDS_2, new_file) \
+    X(File_open, ONE, collective, opened, comm, name, WORDS_2, new_file) \
     X(File_close, ONE, closing, collective_returned, new_file) \
     X(File_delete, ONE, none, none, WORDS_2) \
     X(File_set_size, ONE, all_on_file, collective_returned, file, w1) \

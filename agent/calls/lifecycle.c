@@ -1,5 +1,5 @@
 /* The agent's start and end, which are those of MPI in the process. */
-#include "calls/together.h"
+#include "calls/collective_call.h"
 #include "measure/process.h"
 #include "stream/stream.h"
 
@@ -133,11 +133,11 @@ int wrap_MPI_Finalize(void)
     struct call call;
     if (!call_begin(&call, TYPE_Finalize, WIRE_KIND_LIFECYCLE, CALLER, NULL))
         return REAL(Finalize)();
-    together_begin(&call, &context_world, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
+    collective_call_begin(&call, &context_world, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
     call_forward(&call);
     bool last = leave();
     call_return(&call, REAL(Finalize)());
-    together_end(&call, &context_world);
+    collective_call_end(&call, &context_world);
     call_end(&call);
     if (last) {
         process_end(WIRE_ENDING_FINALIZED, 0);

@@ -1,18 +1,18 @@
 /* One-sided communication. Bytes are counted at the origin: the target makes no call for them. */
-#include "calls/together.h"
+#include "calls/collective_call.h"
 
 HOOK(window_made)
 {
     if (call_succeeded(call))
-        context_copy(HANDLE(*a->new_window), a->context, together_origin(call, a->context),
+        context_copy(HANDLE(*a->new_window), a->context, collective_call_origin(call, a->context),
                      "window");
-    together_end(call, a->context);
+    collective_call_end(call, a->context);
 }
 
 HOOK(window_closing)
 {
     if (a->new_window)
-        together_last(call, HANDLE(*a->new_window));
+        collective_call_last(call, HANDLE(*a->new_window));
 }
 
 HOOK(on_window)
@@ -37,7 +37,7 @@ HOOK(window_named)
 HOOK(fencing)
 {
     on_window(call, a);
-    together_begin(call, a->context, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
+    collective_call_begin(call, a->context, WIRE_AWAITS_ALL, WIRE_PEER_NONE, 0, 0);
 }
 
 HOOK(window_tested)

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/host.h"
 #include "measure/shared.h"
-#include "wire/host.h"
 
 #include <stdbool.h>
 

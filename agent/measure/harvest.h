@@ -8,7 +8,7 @@
 #include "wire/sample.h"
 
 /* How often to ask harvest_pressing() while tracing. */
-#define HARVEST_TRACE_POLL (4 * WIRE_MILLISECOND)
+#define HARVEST_TRACE_POLL (4 * MILLISECOND)
 
 /*
  * Call this before stream_start() returns. `trace` gives every call a span. `interval` is the

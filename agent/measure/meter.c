@@ -71,7 +71,7 @@ void meter_note_call(struct meter *meter, const struct cell *cell, uint64_t now,
                                             .until = now,
                                             .sent = sent,
                                             .received = received,
-                                            .cell = (uint16_t)(cell - bank->tally.cells),
+                                            .cell = (uint16_t)(cell - bank->totals.cells),
                                             .weight = weight_of(meter, weight),
                                             .counted = true});
     else
@@ -89,7 +89,7 @@ void meter_note_stretch(struct meter *meter, struct cell *cell, uint64_t now)
     if (wanted || since < meter->from)
         journal_add(journal, (struct entry){.since = since,
                                             .until = now,
-                                            .cell = (uint16_t)(cell - bank->tally.cells),
+                                            .cell = (uint16_t)(cell - bank->totals.cells),
                                             .weight = weight_of(meter, duration),
                                             .counted = meter->entered});
     cell->count += meter->entered;
@@ -144,7 +144,7 @@ void *meter_scratch(struct meter *meter, size_t size)
 
 void meter_recycle(struct bank *bank)
 {
-    tally_clear(&bank->tally);
+    totals_clear(&bank->totals);
     journal_reset(&bank->journal, tracing, PEEK(span_quota), shortest_span);
 }
 
@@ -153,9 +153,9 @@ static struct meter *create(void)
     struct meter *meter = budget_take(sizeof *meter, NEED_TOTALS);
     if (!meter)
         return NULL;
-    if (!tally_create(&meter->banks[0].tally) || !tally_create(&meter->banks[1].tally)) {
-        tally_destroy(&meter->banks[0].tally);
-        tally_destroy(&meter->banks[1].tally);
+    if (!totals_create(&meter->banks[0].totals) || !totals_create(&meter->banks[1].totals)) {
+        totals_destroy(&meter->banks[0].totals);
+        totals_destroy(&meter->banks[1].totals);
         budget_give(meter, sizeof *meter);
         return NULL;
     }
@@ -205,8 +205,8 @@ static struct meter *attach(uint64_t start)
     meter->now = (struct activity){.since = start ? start : now,
                                    .region = region_now(),
                                    .tid = tid,
-                                   .has_called =
-                                       meter->now.has_called && PEEK(meter->bank)->tally.count > 1};
+                                   .has_called = meter->now.has_called &&
+                                                 PEEK(meter->bank)->totals.count > 1};
     meter->from = meter->now.since;
     meter->entered = meter->now.region != WIRE_NONE;
     meter->call_bar = meter->other_bar = meter->momentum = 0;

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "measure/journal.h"
-#include "measure/tally.h"
+#include "measure/totals.h"
 
 enum { METER_REQUESTS = 64 };
 
@@ -31,7 +31,7 @@ struct activity {
 };
 
 struct bank {
-    struct tally tally;
+    struct totals totals;
     struct journal journal;
 };
 
@@ -122,7 +122,7 @@ HOT void meter_close(struct meter *meter)
 HOT void meter_end_stretch(struct meter *meter, uint64_t now, uint32_t until, uint32_t cpu)
 {
     struct key key = key_outside(key_get(meter->now.call, KEY_SITE), until, meter->now.region, cpu);
-    struct cell *cell = tally_cell(&PEEK(meter->bank)->tally, key);
+    struct cell *cell = totals_cell(&PEEK(meter->bank)->totals, key);
     cell->time += now - meter->from;
     if (UNLIKELY(now - meter->now.since >= meter->other_bar))
         meter_note_stretch(meter, cell, now);
@@ -139,11 +139,11 @@ HOT bool meter_wants_legs(const struct meter *meter, uint64_t now)
 HOT void meter_end_call(struct meter *meter, uint64_t now, struct key key, int64_t sent,
                         int64_t received, int64_t messages)
 {
-    struct tally *tally = &PEEK(meter->bank)->tally;
-    struct cell *cell = tally_cell(tally, key);
+    struct totals *totals = &PEEK(meter->bank)->totals;
+    struct cell *cell = totals_cell(totals, key);
     uint64_t since = meter->now.since;
     cell->time += now - meter->from;
-    tally_count(tally, cell, now - since);
+    totals_count(totals, cell, now - since);
     if (sent | received | messages) {
         cell->sent += sent;
         cell->received += received;

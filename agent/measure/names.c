@@ -1,11 +1,11 @@
 #include "measure/names.h"
 
+#include "base/array.h"
 #include "measure/comm.h"
 #include "measure/process.h"
 #include "measure/region.h"
 #include "measure/site.h"
 #include "measure/text.h"
-#include "wire/array.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 #include "measure/pending.h"
 
+#include "base/array.h"
 #include "measure/names.h"
 #include "measure/request.h"
-#include "wire/array.h"
 
 enum { FINISHED_COLLECTIVES = 16 };
 

@@ -1,7 +1,7 @@
 #include "measure/process.h"
 
+#include "base/array.h"
 #include "measure/budget.h"
-#include "wire/array.h"
 
 #include <dirent.h>
 #include <limits.h>

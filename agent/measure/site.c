@@ -5,7 +5,7 @@
  */
 #include "measure/site.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 #include "wire/sample.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
 #include "measure/task.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "measure/process.h"
 #include "measure/text.h"
-#include "wire/array.h"
-#include "wire/host.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #include <time.h>
 
 enum {
-    LEAST_WORK = 10 * WIRE_MILLISECOND,
+    LEAST_WORK = 10 * MILLISECOND,
     EXAMINED_AT_ONCE = 8, /* it takes three files and 30 microseconds a thread */
     STAT_CPU_FIELD = 39,
     MOST_CPUS = 8192,
@@ -27,7 +27,7 @@ static int64_t read_cpu_time(int32_t tid)
     struct timespec time;
     if (clock_gettime((clockid_t)(~(uint32_t)tid << 3 | 6), &time) != 0)
         return -1;
-    return time.tv_sec * WIRE_SECOND + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static bool read_file(const struct task *task, const char *name, char *text, size_t size)

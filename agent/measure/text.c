@@ -1,6 +1,6 @@
 #include "measure/text.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "stream/channel.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
 
 enum {
     MAX_QUEUED_PARTS = 64,
@@ -15,10 +15,10 @@ enum {
     ANSWER_EVERY = 4,   /* messages: an answer costs both ends about as much as a sample */
 };
 
-#define SHORTEST_INTERVAL (100 * WIRE_MILLISECOND)
-#define NUDGE             (2 * WIRE_SECOND)
-#define HURRIED_NUDGE     (400 * WIRE_MILLISECOND)
-#define DRAIN_STEP        (5 * WIRE_MILLISECOND)
+#define SHORTEST_INTERVAL (100 * MILLISECOND)
+#define NUDGE             (2 * SECOND)
+#define HURRIED_NUDGE     (400 * MILLISECOND)
+#define DRAIN_STEP        (5 * MILLISECOND)
 
 static bool needs_answer(const struct channel *channel, enum wire_message_kind kind)
 {
@@ -220,6 +220,6 @@ void channel_drain(struct channel *channel, int64_t deadline)
 int64_t channel_next_harvest(const struct channel *channel, int64_t now)
 {
     /* The offset wavers by microseconds, which must not make one grid point come twice. */
-    int64_t after = now + WIRE_MILLISECOND + channel->offset;
+    int64_t after = now + MILLISECOND + channel->offset;
     return (after / channel->interval + 1) * channel->interval - channel->offset;
 }

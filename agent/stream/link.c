@@ -1,14 +1,14 @@
 #include "stream/link.h"
 
+#include "base/array.h"
 #include "stream/sockets.h"
-#include "wire/array.h"
 
 #include <string.h>
 #include <zmq.h>
 
-#define RELAY_HEAD_START (20 * WIRE_SECOND)
-#define NEAR_HEAD_START  (2 * WIRE_SECOND)
-#define FAR_HEAD_START   (200 * WIRE_MILLISECOND)
+#define RELAY_HEAD_START (20 * SECOND)
+#define NEAR_HEAD_START  (2 * SECOND)
+#define FAR_HEAD_START   (200 * MILLISECOND)
 
 enum { MAX_ACK = 128 };
 
@@ -127,5 +127,5 @@ void link_wait(struct link *link, int64_t timeout)
     for (size_t i = 0; i < arrlenu(link->sockets); i++)
         if (link->sockets[i])
             items[count++] = (zmq_pollitem_t){.socket = link->sockets[i], .events = ZMQ_POLLIN};
-    zmq_poll(items, count, timeout > 0 ? (timeout + WIRE_MILLISECOND - 1) / WIRE_MILLISECOND : 0);
+    zmq_poll(items, count, timeout > 0 ? (timeout + MILLISECOND - 1) / MILLISECOND : 0);
 }

@@ -1,8 +1,8 @@
 #include "stream/relay.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "stream/sockets.h"
-#include "wire/array.h"
-#include "wire/host.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "stream/route.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

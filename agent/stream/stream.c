@@ -1,13 +1,13 @@
 #include "stream/stream.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "measure/harvest.h"
-#include "stream/guest.h"
-#include "wire/array.h"
-#include "wire/host.h"
+#include "stream/sender.h"
 
 /* While it waits for an answer, the thread cannot be told to stop. */
-#define ANSWER_WAIT         (5 * WIRE_MILLISECOND)
-#define OVERDUE_ANSWER_WAIT (50 * WIRE_MILLISECOND)
+#define ANSWER_WAIT         (5 * MILLISECOND)
+#define OVERDUE_ANSWER_WAIT (50 * MILLISECOND)
 
 /* Static, so that running out of memory can abandon the thread at any point. */
 static struct {
@@ -18,12 +18,12 @@ static struct {
 
 bool stream_wanted(void)
 {
-    return guest_contact() != NULL;
+    return sender_contact() != NULL;
 }
 
 bool stream_traced(void)
 {
-    return guest_contact() && guest_contact()->trace;
+    return sender_contact() && sender_contact()->trace;
 }
 
 static void send_harvest(struct channel *channel)
@@ -59,7 +59,7 @@ static void wait_until(struct channel *channel, int64_t deadline)
         int64_t longest = overdue ? OVERDUE_ANSWER_WAIT : ANSWER_WAIT;
         link_wait(&channel->link, MIN(deadline - now, longest));
     } else {
-        guest_sleep(deadline);
+        sender_sleep(deadline);
     }
 }
 
@@ -69,7 +69,7 @@ static void send_until_stopped(struct channel *channel)
     send_harvest(channel);
 
     /* The first answer moves the grid, so the next harvest is worked out anew each time. */
-    for (int64_t last = host_now(); !guest_stopping();) {
+    for (int64_t last = host_now(); !sender_stopping();) {
         int64_t now = host_now();
         if (now >= channel_next_harvest(channel, last)) {
             harvest_or_skip(channel);
@@ -92,10 +92,10 @@ void stream_start(void)
         return;
     int32_t ranks = harvest_ranks();
     harvest_start(stream_traced(), channel_first_interval(ranks));
-    guest_start(send_until_stopped, ranks);
+    sender_start(send_until_stopped, ranks);
 }
 
 void stream_stop(void)
 {
-    guest_stop();
+    sender_stop();
 }

@@ -1,6 +1,6 @@
 /* The library that the preload turns to when it has no agent for a process's MPI. */
-#include "stream/guest.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "stream/sender.h"
 #include "wire/record.h"
 
 #include <stdio.h>
@@ -24,6 +24,6 @@ static void send_reason(struct channel *channel)
 void mpitop_unwatched(const char *why)
 {
     snprintf(reason, sizeof reason, "A process ran unwatched: %s.", why);
-    guest_start(send_reason, -1);
-    guest_stop();
+    sender_start(send_reason, -1);
+    sender_stop();
 }

@@ -1,7 +1,7 @@
 #include "stream/world.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "wire/codec.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <string.h>
 #include <sys/mman.h>

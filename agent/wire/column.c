@@ -1,6 +1,6 @@
 #include "wire/column.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <string.h>
 

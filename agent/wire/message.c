@@ -1,6 +1,6 @@
 #include "wire/message.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 #include "wire/codec.h"
 
 #include <stdio.h>
@@ -133,9 +133,9 @@ bool wire_ack_decode(struct wire_reader bytes, struct wire_ack *ack)
     ack->echo = get_time(&bytes);
     ack->sent = get_time(&bytes);
     ack->offset = wire_unfold(get_up_to(&bytes, 2 * (uint64_t)WIRE_MAX_VALUE));
-    ack->interval = (int64_t)get_up_to(&bytes, 60 * WIRE_SECOND);
+    ack->interval = (int64_t)get_up_to(&bytes, 60 * SECOND);
     ack->probe = get_up_to(&bytes, 1);
-    return !bytes.failed && ack->interval >= WIRE_MILLISECOND;
+    return !bytes.failed && ack->interval >= MILLISECOND;
 }
 
 void wire_report_encode(uint8_t **bytes, const struct wire_report *report)

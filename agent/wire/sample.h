@@ -8,11 +8,10 @@
  */
 #pragma once
 
+#include "base/host.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-#define WIRE_MILLISECOND INT64_C(1000000)
-#define WIRE_SECOND      INT64_C(1000000000)
 
 /* No time or measure is larger, so that a few of them can be added without overflow. */
 #define WIRE_MAX_VALUE (INT64_MAX / 8)

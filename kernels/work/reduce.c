@@ -109,7 +109,7 @@ static bool is_as_predicted(struct reduced result, struct prediction prediction,
 }
 
 /* The time that this rank has spent in calls, and how many of their results were wrong. */
-struct tally {
+struct timing {
     double seconds;
     size_t wrong;
 };
@@ -122,7 +122,7 @@ static double start_together(void)
 }
 
 static bool time_reduction(const struct table *table, int operation,
-                           const struct prediction *predictions, struct tally *tally,
+                           const struct prediction *predictions, struct timing *timing,
                            struct failure *failure)
 {
     int root = settings.root == COMMAND_UNSET ? REDUCE_TO_ALL : (int)settings.root;
@@ -138,9 +138,9 @@ static bool time_reduction(const struct table *table, int operation,
     for (size_t i = 0; i < settings.iterations; i++) {
         double start = start_together();
         reduction_run(reduction, rows, table->results);
-        tally->seconds += MPI_Wtime() - start;
+        timing->seconds += MPI_Wtime() - start;
         for (size_t column = 0; column < table->columns; column++)
-            tally->wrong +=
+            timing->wrong +=
                 !is_as_predicted(table->results[column], predictions[column % PERIOD], plan);
     }
     reduction_free(reduction);
@@ -148,7 +148,7 @@ static bool time_reduction(const struct table *table, int operation,
 }
 
 static void time_norms(const struct table *table, const struct prediction *predictions,
-                       struct tally *tally)
+                       struct timing *timing)
 {
     double squares = 0, largest = 0;
     for (size_t column = 0; column < table->columns; column++) {
@@ -162,9 +162,9 @@ static void time_norms(const struct table *table, const struct prediction *predi
     for (size_t i = 0; i < settings.iterations; i++) {
         double start = start_together();
         struct norms norms = norm_of_block(&block, MPI_COMM_WORLD);
-        tally->seconds += MPI_Wtime() - start;
+        timing->seconds += MPI_Wtime() - start;
         /* Sums of small integers are exact in any order. */
-        tally->wrong += norms.l2 != sqrt(squares) || norms.infinity != largest;
+        timing->wrong += norms.l2 != sqrt(squares) || norms.infinity != largest;
     }
 }
 
@@ -180,17 +180,17 @@ static bool measure(const struct table *table, int operation, double *seconds,
     struct prediction predictions[PERIOD];
     for (size_t column = 0; column < PERIOD; column++)
         predictions[column] = predict(column);
-    struct tally tally = {0};
+    struct timing timing = {0};
     if (operation == NORMS)
-        time_norms(table, predictions, &tally);
-    else if (!time_reduction(table, operation, predictions, &tally, failure))
+        time_norms(table, predictions, &timing);
+    else if (!time_reduction(table, operation, predictions, &timing, failure))
         return false;
 
-    *seconds = tally.seconds / (double)settings.iterations;
+    *seconds = timing.seconds / (double)settings.iterations;
     MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    bool ok = !tally.wrong ||
+    bool ok = !timing.wrong ||
               failure_set(failure, "%s over %zu columns gave %zu wrong results on rank %d",
-                          operation_names[operation], table->columns, tally.wrong,
+                          operation_names[operation], table->columns, timing.wrong,
                           team_rank(MPI_COMM_WORLD));
     return team_agree(ok, MPI_COMM_WORLD, failure);
 }

@@ -2,10 +2,10 @@
  * Prints what a recording holds as JSON, for tests of what no report shows. With --samples it
  * leaves out the samples' rows, and with --records the samples too.
  *
- * links: formats
+ * links: report
  */
+#include "base/array.h"
 #include "store/recording.h"
-#include "wire/array.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  * Reads every call of a trace, with its function, times, peers, tags and sizes, as the exports do.
  * Prints the numbers of calls and of messages.
  *
- * links: formats
+ * links: export
  */
-#include "formats/events.h"
+#include "export/events.h"
 
 #include <stdio.h>
 

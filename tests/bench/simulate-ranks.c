@@ -5,11 +5,11 @@
  *
  * links: simulate stream
  */
+#include "base/array.h"
+#include "base/host.h"
 #include "simulate/reports.h"
 #include "store/writer.h"
 #include "stream/channel.h"
-#include "wire/array.h"
-#include "wire/host.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -24,18 +24,18 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#define LONGEST_WAIT (90 * WIRE_SECOND) /* to connect, and to be acknowledged */
+#define LONGEST_WAIT (90 * SECOND) /* to connect, and to be acknowledged */
 
 enum { RANKS_A_WORKER = 4096 }; /* a rank takes up to three descriptors */
 
 /* Shared by the workers. */
-struct tally {
+struct progress {
     pthread_barrier_t connected;
     _Atomic int64_t origin, calls, samples, unconnected, undelivered;
 };
 
 struct worker {
-    struct tally *tally;
+    struct progress *progress;
     struct reports reports;
     struct channel *channels;
     uint32_t first, count;
@@ -43,7 +43,7 @@ struct worker {
 
 static void sleep_until(int64_t time)
 {
-    struct timespec until = {time / WIRE_SECOND, time % WIRE_SECOND};
+    struct timespec until = {time / SECOND, time % SECOND};
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
@@ -60,7 +60,7 @@ static int64_t settle(struct worker *worker, int64_t deadline)
         int64_t now = host_now();
         if (!busy || now >= deadline)
             return busy;
-        sleep_until(MIN(deadline, now + WIRE_MILLISECOND + 4 * (now - start)));
+        sleep_until(MIN(deadline, now + MILLISECOND + 4 * (now - start)));
     }
 }
 
@@ -81,20 +81,20 @@ static void connect_all(struct worker *worker, const struct wire_contact *contac
                                     .clock = (worker->first + i) / simulation->ranks_per_node,
                                     .ranks = (int32_t)simulation->ranks});
     }
-    worker->tally->unconnected += settle(worker, host_now() + LONGEST_WAIT);
+    worker->progress->unconnected += settle(worker, host_now() + LONGEST_WAIT);
 
     /* The collector knows no rank yet, so the interval that it names is not yet the job's. */
     struct channel *first = worker->channels;
     for (uint32_t i = 0; i < worker->count; i++)
         first[i].interval = writer_interval(simulation->ranks);
-    if (pthread_barrier_wait(&worker->tally->connected) != 0)
-        worker->tally->origin = channel_next_harvest(first, host_now());
-    pthread_barrier_wait(&worker->tally->connected);
+    if (pthread_barrier_wait(&worker->progress->connected) != 0)
+        worker->progress->origin = channel_next_harvest(first, host_now());
+    pthread_barrier_wait(&worker->progress->connected);
 }
 
 static void report_all(struct worker *worker)
 {
-    int64_t origin = worker->tally->origin, end = origin + worker->reports.simulation->duration;
+    int64_t origin = worker->progress->origin, end = origin + worker->reports.simulation->duration;
     int64_t interval = writer_interval(worker->reports.simulation->ranks);
     for (int64_t index = 0;; index++) {
         int64_t due = origin + (index + 1) * interval;
@@ -108,8 +108,8 @@ static void report_all(struct worker *worker)
             worker->channels[i].hurried = report->batch.samples[0].end > end;
             channel_send(&worker->channels[i], report);
             channel_advance(&worker->channels[i]);
-            worker->tally->calls += reports_calls(&report->batch);
-            worker->tally->samples++;
+            worker->progress->calls += reports_calls(&report->batch);
+            worker->progress->samples++;
             /* A real agent is awake when its answer comes; this keeps ours nearly so. */
             if (i >= 32)
                 channel_advance(&worker->channels[i - 32]);
@@ -117,15 +117,15 @@ static void report_all(struct worker *worker)
     }
 }
 
-static struct tally *share_tally(unsigned workers)
+static struct progress *share_progress(unsigned workers)
 {
-    struct tally *tally =
-        mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct progress *progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pthread_barrierattr_t shared;
     pthread_barrierattr_init(&shared);
     pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(&tally->connected, &shared, workers);
-    return tally;
+    pthread_barrier_init(&progress->connected, &shared, workers);
+    return progress;
 }
 
 int main(int argc, char **argv)
@@ -147,19 +147,20 @@ int main(int argc, char **argv)
     setrlimit(RLIMIT_NOFILE, &limit);
 
     int64_t start = host_now();
-    struct tally *tally = share_tally((simulation.ranks + RANKS_A_WORKER - 1) / RANKS_A_WORKER);
+    struct progress *progress =
+        share_progress((simulation.ranks + RANKS_A_WORKER - 1) / RANKS_A_WORKER);
     for (uint32_t first = 0; first < simulation.ranks; first += RANKS_A_WORKER) {
         if (fork() != 0)
             continue;
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        struct worker worker = {tally,
+        struct worker worker = {progress,
                                 {.simulation = &simulation},
                                 NULL,
                                 first,
                                 MIN(RANKS_A_WORKER, simulation.ranks - first)};
         connect_all(&worker, &contact);
         report_all(&worker);
-        tally->undelivered += settle(&worker, host_now() + LONGEST_WAIT);
+        progress->undelivered += settle(&worker, host_now() + LONGEST_WAIT);
         _exit(0);
     }
     int failed = 0;
@@ -168,8 +169,8 @@ int main(int argc, char **argv)
 
     printf("{\"connecting\": %.3f, \"lag\": %.3f, \"calls\": %" PRId64 ", \"samples\": %" PRId64
            ", \"unconnected\": %" PRId64 ", \"undelivered\": %" PRId64 "}\n",
-           (double)(tally->origin - start) / 1e9,
-           (double)(host_now() - tally->origin - simulation.duration) / 1e9, tally->calls,
-           tally->samples, tally->unconnected, tally->undelivered);
-    return failed || tally->unconnected || tally->undelivered;
+           (double)(progress->origin - start) / 1e9,
+           (double)(host_now() - progress->origin - simulation.duration) / 1e9, progress->calls,
+           progress->samples, progress->unconnected, progress->undelivered);
+    return failed || progress->unconnected || progress->undelivered;
 }

@@ -2,15 +2,15 @@
  * Times the diagnosis of simulated jobs: what a screen asks for in a refresh, and what the
  * collector does with each frame. Prints lines of a name and a figure.
  *
- * links: collect diagnose simulate
+ * links: waits diagnose simulate
  */
-#include "collect/waits.h"
+#include "base/array.h"
 #include "diagnose/efficiency.h"
 #include "diagnose/hang.h"
 #include "diagnose/places.h"
 #include "simulate/model.h"
 #include "simulate/simulate.h"
-#include "wire/array.h"
+#include "waits/waits.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -101,7 +101,7 @@ static void time_hang(void)
     model_collective(model, MODEL_BARRIER, WIRE_PEER_NONE);
     struct catalog catalog = catalog_of(model);
     struct wire_batch moment = {0};
-    while (places_time(&moment) < HANG_STALL_AFTER + WIRE_SECOND)
+    while (places_time(&moment) < HANG_STALL_AFTER + SECOND)
         model_frame(model, MODEL_LONG_CALLS, &moment);
 
     struct finding finding;
@@ -119,7 +119,7 @@ static void time_waits(const char *name, int32_t ranks, int64_t work, enum model
 {
     enum { CALLS_PER_STEP = 6 };
     struct model *model = model_new(ranks, RANKS_PER_NODE);
-    int64_t steps = WIRE_SECOND / 2 / work;
+    int64_t steps = SECOND / 2 / work;
     for (int64_t step = 0; step < steps; step++) {
         for (int32_t rank = 0; rank < ranks; rank++)
             model_work(model, rank, rank == 1 ? work : work * 3 / 4, MODEL_USUAL);
@@ -157,7 +157,7 @@ int main(int argc, char **argv)
     time_refresh("findings", find_in_run, argv[1]);
     time_refresh("range", find_in_range, argv[1]);
     time_hang();
-    time_waits("frame", RANKS, 25 * WIRE_MILLISECOND, MODEL_LONG_CALLS);
+    time_waits("frame", RANKS, 25 * MILLISECOND, MODEL_LONG_CALLS);
     time_waits("call", 2, 3000, MODEL_TRACE);
     return 0;
 }

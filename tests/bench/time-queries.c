@@ -4,10 +4,11 @@
  *
  * links: query simulate
  */
+#include "base/array.h"
+#include "base/host.h"
 #include "query/query.h"
 #include "simulate/simulate.h"
-#include "wire/array.h"
-#include "wire/host.h"
+#include "store/recording.h"
 
 #include <stdio.h>
 
@@ -26,7 +27,7 @@ static const struct {
 
 static double milliseconds(void)
 {
-    return (double)host_now() / WIRE_MILLISECOND;
+    return (double)host_now() / MILLISECOND;
 }
 
 static _Noreturn void fail(const struct error *error)

@@ -1,13 +1,13 @@
 /*
  * Any bytes as a recording: read, queried, diagnosed and reported.
  *
- * links: formats
+ * links: export
  */
 #include "fuzz/fuzz.h"
 
-#include "formats/page.h"
+#include "base/array.h"
 #include "query/query.h"
-#include "wire/array.h"
+#include "report/page.h"
 
 static const char *const specs[] = {
     "bin/node:thread/max(duration)",

@@ -5,10 +5,11 @@
  */
 #include "fuzz/fuzz.h"
 
+#include "base/array.h"
+#include "base/human.h"
+#include "base/utf8.h"
 #include "query/spec.h"
-#include "query/words.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
 
 #include <string.h>
 
@@ -27,8 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                                             memcmp(&spec, &again, sizeof spec) != 0))
         abort();
     filter_parse(&job.catalog, text, &filters, &error);
-    words_parse_time(text, &(int64_t){0});
-    if (strpbrk(words_clean(text), "\033\n\t\177"))
+    human_parse_time(text, &(int64_t){0});
+    if (strpbrk(utf8_clean(text), "\033\n\t\177"))
         abort();
     arrfree(filters);
     free(text);

@@ -1,13 +1,13 @@
 /*
  * Any bytes as a statistics file, read and printed.
  *
- * links: formats
+ * links: report
  */
 #include "fuzz/fuzz.h"
 
-#include "formats/page.h"
-#include "formats/statistics.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "import/statistics.h"
+#include "report/page.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

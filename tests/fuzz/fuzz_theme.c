@@ -1,11 +1,11 @@
 /*
  * Any bytes as a theme.
  *
- * links: ui
+ * links: term
  */
 #include "fuzz/fuzz.h"
 
-#include "ui/theme.h"
+#include "ui/term/theme.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

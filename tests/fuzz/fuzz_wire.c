@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     wire_ack_decode(messages, &ack);
     for (int64_t count = 1; wire_left(&messages); count++) {
         struct wire_reader message = wire_get_bytes(&messages, wire_get(&messages));
-        intake_message(intake, message, WIRE_SECOND + count * 50 * WIRE_MILLISECOND, &ack);
+        intake_message(intake, message, SECOND + count * 50 * MILLISECOND, &ack);
         if (count % 2 == 0 && !intake_write(intake, &error))
             abort();
     }

@@ -11,14 +11,14 @@
  *
  * links: store
  */
+#include "base/array.h"
 #include "store/writer.h"
-#include "wire/array.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MS WIRE_MILLISECOND
+#define MS MILLISECOND
 
 enum { RANKS = 4, ROUNDS = 40, UNTRACED_ROUND = 10, SEND = WIRE_FIRST_ID, RECV, ALLREDUCE };
 enum { SOLVE = WIRE_FIRST_ID, WORLD = WIRE_FIRST_ID };
@@ -32,7 +32,7 @@ static void write_records(struct writer *writer, const char *odd)
 {
     static const char *const types[] = {"MPI_Send", "MPI_Recv", "MPI_Allreduce"};
     int64_t end = origin + ROUNDS * round_time;
-    RECORD(writer, WIRE_JOB, job, .started = 4000000000 * WIRE_SECOND, .ended = end,
+    RECORD(writer, WIRE_JOB, job, .started = 4000000000 * SECOND, .ended = end,
            .interval = round_time, .flags = WIRE_JOB_TRACE | WIRE_JOB_SIMULATED,
            .command = odd ? odd : "mpiexec ./known", .directory = ".");
     for (uint32_t i = 0; i < COUNT_OF(types); i++) {

@@ -1,12 +1,12 @@
 #include "simulate/model.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define START   (10 * WIRE_MILLISECOND)
-#define LONG    WIRE_MILLISECOND
+#define START   (10 * MILLISECOND)
+#define LONG    MILLISECOND
 #define LATENCY 200 /* nanoseconds; then 8 bytes a nanosecond */
 
 static const char *const type_names[MODEL_TYPES] = {[MODEL_INIT] = "MPI_Init",

@@ -33,7 +33,7 @@ enum { MODEL_LARGE = 1 << 16 };
 /* A message of this size is received from any source. */
 enum { MODEL_FROM_ANY = 64 };
 
-#define MODEL_INTERVAL (100 * WIRE_MILLISECOND)
+#define MODEL_INTERVAL (100 * MILLISECOND)
 
 enum model_detail {
     MODEL_TRACE,

@@ -1,8 +1,8 @@
 #include "simulate/random_job.h"
 
+#include "base/array.h"
 #include "simulate/simulate.h"
 #include "store/writer.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 #include <string.h>

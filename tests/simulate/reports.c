@@ -1,6 +1,6 @@
 #include "simulate/reports.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 static void sort_record(void *context, const struct wire_record *record)
 {

@@ -1,9 +1,9 @@
 /* The records of the simulated job, and its recording. stencil.c makes its samples. */
 #include "simulate/simulate.h"
 
+#include "base/array.h"
 #include "simulate/stencil.h"
 #include "store/writer.h"
-#include "wire/array.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,7 +87,7 @@ void simulate_records(const struct simulation *simulation, bool ended, record_ta
     char command[64];
     snprintf(command, sizeof command, "mpiexec -n %u ./stencil", simulation->ranks);
     take(context, &(struct wire_record){
-                      WIRE_JOB, .job = {.started = 1798761600 * WIRE_SECOND,
+                      WIRE_JOB, .job = {.started = 1798761600 * SECOND,
                                         .ended = ended ? 2 * ORIGIN + simulation->duration : 0,
                                         .interval = writer_interval(simulation->ranks),
                                         .flags = WIRE_JOB_SIMULATED,
@@ -113,7 +113,7 @@ static bool write_samples(const struct simulation *simulation, struct writer *wr
     for (int64_t index = 0, more = 1; more && written; index++) {
         for (uint32_t rank = 0; rank < simulation->ranks; rank++)
             more = simulate_sample(simulation, rank, index, &frame);
-        int64_t now = stencil_sample_end(simulation, 0, index) + WIRE_MILLISECOND;
+        int64_t now = stencil_sample_end(simulation, 0, index) + MILLISECOND;
         if (!more || writer_frame_due(writer, now)) {
             written = writer_frame(writer, &frame, error);
             wire_batch_clear(&frame);

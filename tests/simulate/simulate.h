@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "wire/error.h"
+#include "base/error.h"
 #include "wire/record.h"
 
 struct simulation {

@@ -1,7 +1,7 @@
 #include "simulate/stencil.h"
 
+#include "base/array.h"
 #include "store/writer.h"
-#include "wire/array.h"
 
 #include <math.h>
 
@@ -213,7 +213,7 @@ static void add_span(struct maker *maker, size_t index, int64_t begin, int64_t d
                                                .comm = WORLD,
                                                .peer = WIRE_PEER_NONE,
                                                .tag = cell->key.type,
-                                               .sequence = (uint32_t)(begin / WIRE_MILLISECOND / 4),
+                                               .sequence = (uint32_t)(begin / MILLISECOND / 4),
                                                .role = WIRE_LEG_COLLECTIVE,
                                                .flags = WIRE_LEG_POSTED | WIRE_LEG_COMPLETED}));
 }
@@ -257,7 +257,7 @@ static void add_states(struct maker *maker, size_t first_cell)
         .key = batch->cells[index].key,
         .since = end - (int64_t)between(&maker->random, 1e3, 3e6),
         .cpu_time = age - age / 100 - (int64_t)between(&maker->random, 0, 1e5),
-        .preemptions = age / (70 * WIRE_MILLISECOND + maker->sample.process * 1000),
+        .preemptions = age / (70 * MILLISECOND + maker->sample.process * 1000),
         .pending.first = (uint32_t)arrlenu(batch->pending)};
     state.key.until = WIRE_NONE;
     arrput(batch->states, state);

@@ -3,8 +3,8 @@
 
 #include "simulate/simulate.h"
 
-#define ORIGIN   (20 * WIRE_MILLISECOND)
-#define START_UP (30 * WIRE_MILLISECOND) /* the length of MPI_Init, and of MPI_Finalize */
+#define ORIGIN   (20 * MILLISECOND)
+#define START_UP (30 * MILLISECOND) /* the length of MPI_Init, and of MPI_Finalize */
 
 enum { INIT = WIRE_FIRST_ID, IRECV, ISEND, WAITALL, ALLREDUCE, BCAST, WRITE, FINALIZE, TYPES };
 

@@ -1,11 +1,11 @@
 /* links: collect simulate */
 #include "unit.h"
 
+#include "base/array.h"
 #include "collect/retime.h"
 #include "simulate/reports.h"
-#include "wire/array.h"
 
-#define INTERVAL (100 * WIRE_MILLISECOND)
+#define INTERVAL (100 * MILLISECOND)
 
 /* A host whose clock is hours off and runs fast or slow, on a network with long tails. */
 struct host {
@@ -24,7 +24,7 @@ static int64_t shown(const struct host *host, int64_t time)
 static int64_t latency(struct host *host)
 {
     uint64_t dice = simulate_random(&host->random);
-    return 30000 + (int64_t)((dice >> 8) % (dice % 4 ? 200000 : 20 * WIRE_MILLISECOND));
+    return 30000 + (int64_t)((dice >> 8) % (dice % 4 ? 200000 : 20 * MILLISECOND));
 }
 
 /* Returns the time at which the answer is back. */
@@ -41,7 +41,7 @@ static int64_t exchange(struct host *host, int64_t time)
 static struct host connected_host(uint64_t seed)
 {
     struct host host = {.random = seed};
-    host.ahead = (int64_t)(simulate_random(&host.random) % (100 * 3600 * WIRE_SECOND));
+    host.ahead = (int64_t)(simulate_random(&host.random) % (100 * 3600 * SECOND));
     host.drift = ((double)(simulate_random(&host.random) % 201) - 100) * 1e-6;
     int64_t time = 1;
     do
@@ -60,15 +60,15 @@ TEST(the_offset_is_within_its_stated_error_and_a_millisecond)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
         struct host host = connected_host(seed);
-        for (int64_t time = WIRE_SECOND; time < 120 * WIRE_SECOND; time += INTERVAL) {
+        for (int64_t time = SECOND; time < 120 * SECOND; time += INTERVAL) {
             exchange(&host, time);
             int64_t error = clock_estimate(&host.clock, shown(&host, time)).error;
-            require(miss(&host, time) <= error && error < WIRE_MILLISECOND,
+            require(miss(&host, time) <= error && error < MILLISECOND,
                     "seed %d: off by %lld, stated %lld", (int)seed, (long long)miss(&host, time),
                     (long long)error);
         }
         /* Without the drift, a minute of silence could cost 6 ms. */
-        assert_in_range(miss(&host, 180 * WIRE_SECOND), 0, WIRE_MILLISECOND / 2);
+        assert_in_range(miss(&host, 180 * SECOND), 0, MILLISECOND / 2);
     }
 }
 
@@ -76,11 +76,11 @@ TEST(a_clock_that_jumps_is_found_again)
 {
     for (int sign = -1; sign <= 1; sign += 2) {
         struct host host = connected_host(5);
-        for (int64_t time = WIRE_SECOND; time < 40 * WIRE_SECOND; time += INTERVAL) {
-            host.ahead += time == 20 * WIRE_SECOND ? sign * WIRE_SECOND : 0;
+        for (int64_t time = SECOND; time < 40 * SECOND; time += INTERVAL) {
+            host.ahead += time == 20 * SECOND ? sign * SECOND : 0;
             exchange(&host, time);
-            if (time > 22 * WIRE_SECOND)
-                assert_in_range(miss(&host, time), 0, WIRE_MILLISECOND);
+            if (time > 22 * SECOND)
+                assert_in_range(miss(&host, time), 0, MILLISECOND);
         }
     }
 }
@@ -106,7 +106,7 @@ static void check_sums(const struct wire_batch *batch)
 
 TEST(moved_samples_follow_each_other_and_still_add_up)
 {
-    struct simulation simulation = {.ranks = 4, .ranks_per_node = 4, .duration = 60 * WIRE_SECOND};
+    struct simulation simulation = {.ranks = 4, .ranks_per_node = 4, .duration = 60 * SECOND};
     for (uint64_t seed = 0; seed < 8; seed++) {
         struct host host = connected_host(seed);
         struct reports reports = {.simulation = &simulation};
@@ -116,7 +116,7 @@ TEST(moved_samples_follow_each_other_and_still_add_up)
             struct wire_batch *batch = &reports.report.batch;
             struct wire_sample before = batch->samples[0];
             int64_t truth = (int64_t)((double)(before.end - host.ahead) / (1 + host.drift));
-            exchange(&host, truth + WIRE_MILLISECOND);
+            exchange(&host, truth + MILLISECOND);
             assert_true(retime_sample(&retime, &host.clock, batch, INT64_MAX));
 
             check_sums(batch);
@@ -125,7 +125,7 @@ TEST(moved_samples_follow_each_other_and_still_add_up)
             stretched += end - batch->samples[0].begin != before.end - before.begin;
             assert_in_range(llabs(end - truth), 0, retime.error);
         }
-        assert_in_range(retime.error, 1, WIRE_MILLISECOND);
+        assert_in_range(retime.error, 1, MILLISECOND);
         assert_true(stretched > 0);
         retime_free(&retime);
         reports_free(&reports);

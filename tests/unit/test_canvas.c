@@ -3,8 +3,8 @@
 
 #include "simulate/random_job.h"
 #include "ui/playback.h"
-#include "ui/print.h"
 #include "ui/state.h"
+#include "ui/term/print.h"
 #include "ui/transcript.h"
 
 #include <locale.h>

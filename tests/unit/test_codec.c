@@ -1,8 +1,8 @@
 /* links: simulate */
 #include "unit.h"
 
+#include "base/array.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
 #include "wire/codec.h"
 
 static void assert_same_batch(const struct wire_batch *a, const struct wire_batch *b)

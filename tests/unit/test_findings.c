@@ -1,17 +1,17 @@
 /*
  * Findings and efficiencies, on recordings of a model job with faults of known size.
  *
- * links: collect diagnose simulate
+ * links: waits diagnose simulate
  */
-#include "collect/waits.h"
+#include "base/array.h"
+#include "base/human.h"
 #include "diagnose/efficiency.h"
 #include "diagnose/findings.h"
-#include "query/words.h"
 #include "simulate/model.h"
 #include "simulate/simulate.h"
 #include "store/writer.h"
 #include "unit.h"
-#include "wire/array.h"
+#include "waits/waits.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #define US INT64_C(1000)
-#define MS WIRE_MILLISECOND
+#define MS MILLISECOND
 
 enum { RANKS = 8, RANKS_PER_NODE = 4, STEPS = 300 };
 
@@ -85,7 +85,7 @@ static struct finding *expect(struct model *model, struct twist twist, const cha
         size_t used = strlen(found);
         snprintf(found + used, sizeof found - used, "%s%s %s", i ? "; " : "",
                  finding_name(findings[i].kind),
-                 words_list(findings[i].ranks, arrlenu(findings[i].ranks)).text);
+                 human_list(findings[i].ranks, arrlenu(findings[i].ranks)).text);
         assert_true(findings[i].text && findings[i].remedy && findings[i].evidence);
     }
     assert_string_equal(found, expected);
@@ -268,7 +268,7 @@ static void leak(struct wire_batch *frame, struct wire_sample *sample)
 static void allocate_once(struct wire_batch *frame, struct wire_sample *sample)
 {
     (void)frame;
-    sample->resident += sample->end > WIRE_SECOND ? 1 << 30 : 0;
+    sample->resident += sample->end > SECOND ? 1 << 30 : 0;
 }
 
 TEST(memory_must_keep_growing)

@@ -1,12 +1,12 @@
-/* links: formats simulate */
+/* links: export compare simulate */
 #include "unit.h"
 
-#include "formats/events.h"
-#include "formats/markup.h"
-#include "formats/scaling.h"
-#include "formats/text.h"
+#include "base/array.h"
+#include "base/markup.h"
+#include "base/text.h"
+#include "compare/scaling.h"
+#include "export/events.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
 
 #include <fcntl.h>
 #include <locale.h>

@@ -3,17 +3,17 @@
  *
  * links: diagnose simulate
  */
+#include "base/array.h"
+#include "base/human.h"
 #include "diagnose/hang.h"
 #include "diagnose/places.h"
-#include "query/words.h"
 #include "simulate/model.h"
 #include "simulate/random_job.h"
 #include "unit.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 
-#define NOW (100 * WIRE_SECOND)
+#define NOW (100 * SECOND)
 
 static struct catalog catalog;
 static struct wire_batch moment;
@@ -48,7 +48,7 @@ static struct wire_state *thread(uint16_t type, enum wire_awaits awaits, double 
                : type >= MODEL_BARRIER ? WIRE_KIND_COLLECTIVE
                : type                  ? WIRE_KIND_POINT_TO_POINT
                                        : WIRE_KIND_RUNNING;
-    arrput(moment.states, ((struct wire_state){key, NOW - (int64_t)(seconds * WIRE_SECOND),
+    arrput(moment.states, ((struct wire_state){key, NOW - (int64_t)(seconds * SECOND),
                                                .pending.first = arrlenu(moment.pending)}));
     return &arrlast(moment.states);
 }
@@ -60,7 +60,7 @@ static struct wire_state *rank(uint16_t type, enum wire_awaits awaits, double se
     arrput(moment.samples,
            ((struct wire_sample){id, .end = NOW, .states.first = arrlenu(moment.states)}));
     if (type == MODEL_FINALIZE)
-        catalog.processes[id].record.finalize_entry = NOW - (int64_t)(seconds * WIRE_SECOND);
+        catalog.processes[id].record.finalize_entry = NOW - (int64_t)(seconds * SECOND);
     return thread(type, awaits, seconds);
 }
 
@@ -110,7 +110,7 @@ static void expect(const char *expected, const char *part)
     FILE *stream = open_memstream(&texts, &size);
     if (hang_find(&catalog, &moment, &finding)) {
         snprintf(found, sizeof found, "%s %s", finding_name(finding.kind),
-                 words_list(finding.ranks, arrlenu(finding.ranks)).text);
+                 human_list(finding.ranks, arrlenu(finding.ranks)).text);
         fprintf(stream, "%s\n%s\n", finding.text, finding.remedy);
         for (ptrdiff_t i = 0; i < arrlen(finding.evidence); i++)
             fprintf(stream, "%s\n", finding.evidence[i]);
@@ -173,7 +173,7 @@ TEST(waiting_for_a_rank_that_is_gone_is_a_deadlock)
     start(2), receives(1), computes();
     catalog.processes[1].record.ending = WIRE_ENDING_VANISHED;
     catalog.processes[1].record.code = 1;
-    catalog.processes[1].record.end = arrlast(moment.samples).end = NOW - 9 * WIRE_SECOND;
+    catalog.processes[1].record.end = arrlast(moment.samples).end = NOW - 9 * SECOND;
     expect("deadlock 1", "which has died");
 }
 
@@ -201,7 +201,7 @@ TEST(waiting_for_a_rank_that_can_act_is_a_stall)
 
     start(2), receives(1), receives(0);
     catalog.processes[1].record.ending = WIRE_ENDING_VANISHED;
-    catalog.processes[1].record.end = arrlast(moment.samples).end -= 4 * WIRE_SECOND;
+    catalog.processes[1].record.end = arrlast(moment.samples).end -= 4 * SECOND;
     expect("stall 1", "has not reported for 4.00 s");
 
     /* Rank 1 may have sent already. */
@@ -261,7 +261,7 @@ TEST(random_receives_deadlock_just_where_they_form_circles)
         for (int id = 0; id < RANKS; id++) {
             from[id] = (int32_t)random_below(&random, RANKS + 3);
             from[id] < RANKS ? (void)receives(from[id]) : computes();
-            arrlast(moment.states).since = NOW - 3 * WIRE_SECOND;
+            arrlast(moment.states).since = NOW - 3 * SECOND;
         }
         for (int32_t id = 0; id < RANKS; id++) {
             int32_t at = from[id];
@@ -272,7 +272,7 @@ TEST(random_receives_deadlock_just_where_they_form_circles)
         }
         char expected[128] = "";
         if (count)
-            snprintf(expected, sizeof expected, "deadlock %s", words_list(circled, count).text);
+            snprintf(expected, sizeof expected, "deadlock %s", human_list(circled, count).text);
         expect(expected, "");
     }
 }
@@ -308,8 +308,7 @@ TEST(any_moment_gets_an_answer)
                 struct wire_process *process = &catalog.processes[id].record;
                 process->ending = (uint32_t)random_below(&random, WIRE_ENDING_VANISHED + 1);
                 process->code = (int32_t)random_below(&random, 2);
-                process->end = arrlast(moment.samples).end -=
-                    random_below(&random, 5 * WIRE_SECOND);
+                process->end = arrlast(moment.samples).end -= random_below(&random, 5 * SECOND);
             }
         }
         struct finding finding = {.kind = FINDING_KINDS};

@@ -3,17 +3,17 @@
  */
 #include "unit.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "collect/inbox.h"
 #include "simulate/simulate.h"
 #include "stream/channel.h"
-#include "wire/array.h"
-#include "wire/host.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PATIENCE (30 * WIRE_SECOND)
+#define PATIENCE (30 * SECOND)
 
 /* TSan cannot see the atomics in ZeroMQ's queues, so it takes every message for a race. */
 __attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
@@ -188,7 +188,7 @@ static void take_lossily(struct lossy *lossy, struct wire_reader bytes)
         inbox_answer(&inbox, &(struct wire_ack){.taken = lossy->taken,
                                                 .answered = message.sequence,
                                                 .echo = message.sent,
-                                                .interval = 4 * WIRE_MILLISECOND});
+                                                .interval = 4 * MILLISECOND});
 }
 
 TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
@@ -196,7 +196,7 @@ TEST(a_channel_delivers_everything_once_and_in_order_despite_losses)
     enum { REPORTS = 24, LARGE = 2 * WIRE_MAX_PART + 9 };
     struct channel channel;
     channel_open(&channel, &(struct channel_setup){clients, &inbox.contact, .ranks = 1});
-    channel.interval = 4 * WIRE_MILLISECOND;
+    channel.interval = 4 * MILLISECOND;
     channel.hurried = true;
     uint8_t *filling = array_zeroed(LARGE, 1);
     for (int64_t i = 0; i < REPORTS; i++) {
@@ -242,7 +242,7 @@ static void report_and_settle(struct channel *channels, int first, int count, ui
             inbox_answer(&inbox, &(struct wire_ack){.taken = taken[sender],
                                                     .answered = message.sequence,
                                                     .echo = message.sent,
-                                                    .interval = WIRE_SECOND});
+                                                    .interval = SECOND});
         }
     }
 }

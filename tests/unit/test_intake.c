@@ -1,16 +1,16 @@
 /* links: collect simulate */
 #include "unit.h"
 
+#include "base/array.h"
 #include "collect/intake.h"
 #include "simulate/reports.h"
 #include "store/recording.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define INTERVAL (100 * WIRE_MILLISECOND)
+#define INTERVAL (100 * MILLISECOND)
 
 enum { AGENTS = 8, CLOCK = 77 };
 
@@ -35,7 +35,7 @@ static int open_bench(void **state __attribute__((unused)))
     bench.writer = writer_open(dup(bench.file), &(struct error){0});
     bench.catalog = writer_catalog(bench.writer);
     bench.intake = intake_new(&(struct intake_setup){bench.writer, {.socket = -1}, CLOCK, 0});
-    bench.now = WIRE_SECOND;
+    bench.now = SECOND;
     return 0;
 }
 
@@ -80,7 +80,7 @@ static uint64_t deliver(int agent, uint64_t sequence, const struct wire_report *
 static void report(int index, struct wire_key key)
 {
     struct agent *agent = &bench.agents[index];
-    bench.now += WIRE_MILLISECOND;
+    bench.now += MILLISECOND;
     struct wire_report report = {.records =
                                      wire_reader_of(agent->records, arrlenu(agent->records))};
     struct wire_sample sample = {.begin = agent->end ? agent->end : bench.now - INTERVAL,
@@ -201,10 +201,10 @@ TEST(a_silent_rank_vanishes_and_comes_back_with_a_gap)
     report(0, WIRE_EMPTY_KEY);
     assert_false(intake_reported(bench.intake, bench.now));
 
-    bench.now += 10 * WIRE_SECOND;
+    bench.now += 10 * SECOND;
     report(0, WIRE_EMPTY_KEY);
     assert_true(intake_reported(bench.intake, bench.now));
-    intake_give_up(bench.intake, bench.now - WIRE_SECOND);
+    intake_give_up(bench.intake, bench.now - SECOND);
     assert_int_equal(catalog_process(bench.catalog, 0)->record.ending, WIRE_ENDING_NONE);
     assert_int_equal(catalog_process(bench.catalog, 1)->record.ending, WIRE_ENDING_VANISHED);
     assert_int_equal(catalog_process(bench.catalog, 1)->record.end, last_heard);
@@ -216,7 +216,7 @@ TEST(a_silent_rank_vanishes_and_comes_back_with_a_gap)
     assert_true(gap->begin == last_heard && gap->end == bench.now);
 }
 
-static const struct simulation simulation = {AGENTS, 4, 3 * WIRE_SECOND, 1};
+static const struct simulation simulation = {AGENTS, 4, 3 * SECOND, 1};
 
 TEST(repeated_and_skipped_messages_leave_totals_exact)
 {

@@ -1,13 +1,14 @@
 /* links: collect */
 #include "unit.h"
 
-#include "collect/command_line.h"
-#include "collect/output.h"
-#include "collect/reach.h"
-#include "collect/registry.h"
+#include "base/array.h"
+#include "base/host.h"
+#include "collect/collector.h"
+#include "launch/command_line.h"
+#include "launch/launchers.h"
+#include "launch/output.h"
+#include "launch/registry.h"
 #include "store/recording.h"
-#include "wire/array.h"
-#include "wire/host.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -82,23 +83,23 @@ TEST(only_a_plain_launcher_is_taken_to_stay_on_this_host)
         skip();
 
     make_file("etc/openmpi-default-hostfile", "# node1\n\n", 0600);
-    assert_false(
-        reach_beyond_host(WORDS("bin/mpiexec", "-n", "4", "--oversubscribe", "./app", "-fast")));
-    assert_true(reach_beyond_host(WORDS("bin/mpirun", "-n", "4", "./app")));
-    assert_true(reach_beyond_host(WORDS("sh", "job.sh")));
-    assert_true(
-        reach_beyond_host(WORDS("bin/mpiexec", "--mca", "orte_default_hostfile", "h", "./app")));
+    assert_false(launchers_may_leave_host(
+        WORDS("bin/mpiexec", "-n", "4", "--oversubscribe", "./app", "-fast")));
+    assert_true(launchers_may_leave_host(WORDS("bin/mpirun", "-n", "4", "./app")));
+    assert_true(launchers_may_leave_host(WORDS("sh", "job.sh")));
+    assert_true(launchers_may_leave_host(
+        WORDS("bin/mpiexec", "--mca", "orte_default_hostfile", "h", "./app")));
     for (size_t i = 0; i < COUNT_OF(remote); i++)
-        assert_true(reach_beyond_host(WORDS("bin/mpiexec", remote[i], "x", "./app")));
+        assert_true(launchers_may_leave_host(WORDS("bin/mpiexec", remote[i], "x", "./app")));
 
     static const char *const variables[] = {"SLURM_JOB_ID", "PBS_NODEFILE", "HYDRA_HOST_FILE"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         setenv(variables[i], "x", true);
-        assert_true(reach_beyond_host(WORDS("bin/mpiexec", "./app")));
+        assert_true(launchers_may_leave_host(WORDS("bin/mpiexec", "./app")));
         unsetenv(variables[i]);
     }
     make_file("etc/openmpi-default-hostfile", "node1 slots=4\r\n", 0600);
-    assert_true(reach_beyond_host(WORDS("bin/mpiexec", "./app")));
+    assert_true(launchers_may_leave_host(WORDS("bin/mpiexec", "./app")));
 }
 
 TEST(the_registry_is_bounded_and_keeps_running_jobs)
@@ -142,7 +143,7 @@ TEST(a_printed_contact_is_masked_wherever_its_pieces_end)
 }
 
 #define AWAIT(condition)                                                                           \
-    for (int64_t deadline = host_now() + 30 * WIRE_SECOND; !(condition); usleep(5000))             \
+    for (int64_t deadline = host_now() + 30 * SECOND; !(condition); usleep(5000))                  \
     require(host_now() < deadline, "waited for " #condition)
 
 /* A detached job, and its recording. */
@@ -163,6 +164,7 @@ static struct run detach(const char *script)
         .argv = WORDS("sh", "-c", "echo ready; until [ -e go ]; do sleep 0.01; done; eval \"$0\"",
                       script),
         .libraries = folder,
+        .collector = collector_run,
         .output = JOB_OUTPUT_RECORDED,
         .local = true};
     run.job = job_detach(&options, &run.result, &error);

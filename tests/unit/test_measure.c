@@ -1,12 +1,12 @@
 /* links: measure */
 #include "unit/unit.h"
 
+#include "base/array.h"
 #include "measure/harvest.h"
 #include "measure/process.h"
 #include "measure/region.h"
 #include "measure/table.h"
 #include "measure/text.h"
-#include "wire/array.h"
 
 #include <pthread.h>
 
@@ -56,17 +56,17 @@ TEST(a_table_agrees_with_an_array)
 TEST(a_thread_that_wanders_over_many_cpus_keeps_its_sites)
 {
     enum { CPUS = 128, SITES = 500 };
-    struct tally tally;
-    assert_true(tally_create(&tally));
+    struct totals totals;
+    assert_true(totals_create(&totals));
     for (uint32_t cpu = 0; cpu < CPUS; cpu++)
         for (uint32_t site = 0; site < SITES; site++)
-            tally_count(&tally, tally_cell(&tally, call_key(WIRE_FIRST_ID + site, cpu)), 100);
+            totals_count(&totals, totals_cell(&totals, call_key(WIRE_FIRST_ID + site, cpu)), 100);
     uint64_t calls[WIRE_FIRST_ID + SITES] = {0};
-    for (uint32_t i = 1; i < tally.count; i++)
-        calls[key_get(tally.cells[i].key, KEY_SITE)] += tally.cells[i].count;
+    for (uint32_t i = 1; i < totals.count; i++)
+        calls[key_get(totals.cells[i].key, KEY_SITE)] += totals.cells[i].count;
     for (uint32_t site = 0; site < SITES; site++)
         assert_int_equal(calls[WIRE_FIRST_ID + site], CPUS);
-    tally_destroy(&tally);
+    totals_destroy(&totals);
 }
 
 TEST(a_journal_keeps_the_weightiest_in_order_with_their_legs)
@@ -156,7 +156,7 @@ TEST(harvests_that_race_with_calls_lose_and_double_nothing)
     process.types = types;
     process.type_count = COUNT_OF(types);
     assert_true(process_start(false));
-    harvest_start(false, WIRE_MILLISECOND);
+    harvest_start(false, MILLISECOND);
     pthread_t threads[CALLERS];
     int64_t made[CALLERS] = {0}, calls = 0, bytes = 0;
     for (int i = 0; i < CALLERS; i++)

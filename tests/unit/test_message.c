@@ -1,8 +1,8 @@
 /* links: stream */
 #include "unit.h"
 
+#include "base/array.h"
 #include "stream/route.h"
-#include "wire/array.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -48,15 +48,15 @@ TEST(an_acknowledgement_is_whole_or_refused)
                            .answered = 9,
                            .echo = 123,
                            .sent = 456,
-                           .offset = -3600 * WIRE_SECOND,
-                           .interval = WIRE_SECOND,
+                           .offset = -3600 * SECOND,
+                           .interval = SECOND,
                            .probe = true},
                     copy;
     uint8_t *bytes = NULL;
     wire_ack_encode(&bytes, &ack);
     assert_true(wire_ack_decode(wire_reader_of(bytes, arrlenu(bytes)), &copy));
     assert_true(copy.taken == 7 && copy.answered == 9 && copy.echo == 123 && copy.sent == 456);
-    assert_true(copy.offset == ack.offset && copy.interval == WIRE_SECOND && copy.probe);
+    assert_true(copy.offset == ack.offset && copy.interval == SECOND && copy.probe);
     for (size_t size = 0; size < arrlenu(bytes); size++)
         assert_false(wire_ack_decode(wire_reader_of(bytes, size), &copy));
 

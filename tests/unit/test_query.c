@@ -5,9 +5,10 @@
  */
 #include "unit.h"
 
+#include "base/array.h"
 #include "query/query.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
+#include "store/recording.h"
 
 #include <math.h>
 

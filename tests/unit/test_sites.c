@@ -3,9 +3,10 @@
  */
 #include "unit.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "collect/sites.h"
-#include "wire/array.h"
-#include "wire/host.h"
+#include "store/writer.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -58,8 +59,7 @@ static __attribute__((noinline)) uint32_t here(void)
 
 static void await_answers(void)
 {
-    for (int64_t deadline = host_now() + 30 * WIRE_SECOND; sites_waiting_since(&sites);
-         usleep(1000)) {
+    for (int64_t deadline = host_now() + 30 * SECOND; sites_waiting_since(&sites); usleep(1000)) {
         sites_advance(&sites);
         require(host_now() < deadline, "no answer");
     }

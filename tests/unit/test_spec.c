@@ -5,10 +5,11 @@
  */
 #include "unit.h"
 
+#include "base/array.h"
+#include "base/human.h"
+#include "base/utf8.h"
 #include "query/spec.h"
-#include "query/words.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -116,20 +117,20 @@ TEST(labels_are_readable_and_clean)
 
 TEST(numbers_have_three_digits)
 {
-    assert_words(words_time(840), "840 ns");
-    assert_words(words_time(999.7e3), "1.00 ms");
-    assert_words(words_time(4.123e9), "4.12 s");
-    assert_words(words_time(187e9), "3m07s");
-    assert_words(words_time(7500e9), "2h05m");
-    assert_words(words_time(NAN), "-");
-    assert_words(words_bytes(1536), "1.50 KiB");
-    assert_words(words_count(34.5e6), "34.5M");
-    assert_words(words_count(0.01), "<0.1");
-    assert_words(words_integer(-1234567), "-1,234,567");
-    assert_words(words_percent(0.001), "<1%");
-    assert_words(words_percent(0.999), ">99%");
-    assert_words(words_clock(3723400 * WIRE_MILLISECOND), "1:02:03.4");
-    assert_words(words_list((int32_t[]){0, 1, 2, 3, 7, 9, 10}, 7), "0-3,7,9-10");
+    assert_words(human_time(840), "840 ns");
+    assert_words(human_time(999.7e3), "1.00 ms");
+    assert_words(human_time(4.123e9), "4.12 s");
+    assert_words(human_time(187e9), "3m07s");
+    assert_words(human_time(7500e9), "2h05m");
+    assert_words(human_time(NAN), "-");
+    assert_words(human_bytes(1536), "1.50 KiB");
+    assert_words(human_count(34.5e6), "34.5M");
+    assert_words(human_count(0.01), "<0.1");
+    assert_words(human_integer(-1234567), "-1,234,567");
+    assert_words(human_percent(0.001), "<1%");
+    assert_words(human_percent(0.999), ">99%");
+    assert_words(human_clock(3723400 * MILLISECOND), "1:02:03.4");
+    assert_words(human_list((int32_t[]){0, 1, 2, 3, 7, 9, 10}, 7), "0-3,7,9-10");
 }
 
 TEST(times_are_read_in_the_forms_that_are_shown)
@@ -143,16 +144,16 @@ TEST(times_are_read_in_the_forms_that_are_shown)
                  {"nan", -1},       {"1e99", -1},    {"1:2:3:4", -1},
                  {"5 parsecs", -1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        int64_t time = -WIRE_MILLISECOND;
-        assert_int_equal(words_parse_time(cases[i].text, &time), cases[i].milliseconds >= 0);
-        assert_int_equal(time, cases[i].milliseconds * WIRE_MILLISECOND);
+        int64_t time = -MILLISECOND;
+        assert_int_equal(human_parse_time(cases[i].text, &time), cases[i].milliseconds >= 0);
+        assert_int_equal(time, cases[i].milliseconds * MILLISECOND);
     }
 }
 
 TEST(cleaning_keeps_only_printable_utf8)
 {
     char text[] = "é漢😀 \x1b\x7f \xc2\x9b \xc0\xaf \xed\xa0\x80 \xe6\xbc";
-    assert_string_equal(words_clean(text), "é漢😀 ?? ?? ?? ??? ??");
+    assert_string_equal(utf8_clean(text), "é漢😀 ?? ?? ?? ??? ??");
 }
 
 int main(void)

@@ -1,11 +1,12 @@
-/* links: formats simulate */
+/* links: report simulate */
 #include "unit.h"
 
-#include "formats/delimited.h"
-#include "formats/statistics.h"
+#include "base/array.h"
+#include "import/statistics.h"
 #include "query/query.h"
+#include "report/delimited.h"
 #include "simulate/random_job.h"
-#include "wire/array.h"
+#include "store/recording.h"
 
 static const char clean[] = "Time Bin/node/sum(duration)\t0\t1\n"
                             "0.500000\t1.250000\t0.000021\n"
@@ -47,7 +48,7 @@ TEST(values_bins_and_dimensions_are_read)
     assert_int_equal(arrlen(tables), 2);
     assert_int_equal(tables[0].bins, 2);
     assert_int_equal(tables[0].from, 0);
-    assert_int_equal(tables[0].to, WIRE_SECOND);
+    assert_int_equal(tables[0].to, SECOND);
     assert_int_equal(table_value(&tables[0], STATISTIC_TIME, 0, 1), 21000);
     assert_int_equal(tables[1].bins, 0);
     assert_int_equal(tables[1].rows.split.dimensions[1], DIMENSION_THREAD);
@@ -60,7 +61,7 @@ TEST(values_bins_and_dimensions_are_read)
     statistics_free(tables);
 
     tables = parsed("bin/node\t0\n10.5\t1\n11\t1\n");
-    assert_int_equal(tables[0].from, 10 * WIRE_SECOND);
+    assert_int_equal(tables[0].from, 10 * SECOND);
     statistics_free(tables);
 }
 

@@ -1,11 +1,11 @@
 /* links: simulate */
 #include "unit.h"
 
+#include "base/array.h"
 #include "simulate/random_job.h"
 #include "store/merge.h"
 #include "store/recording.h"
 #include "store/writer.h"
-#include "wire/array.h"
 
 #include <fcntl.h>
 #include <signal.h>

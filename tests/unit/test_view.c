@@ -5,6 +5,7 @@
  */
 #include "unit/unit.h"
 
+#include "base/utf8.h"
 #include "simulate/random_job.h"
 #include "simulate/simulate.h"
 #include "ui/frame.h"
@@ -27,9 +28,8 @@ static void open_simulated(struct view *view, uint32_t ranks, int64_t seconds)
     static char path[64];
     struct error error;
     snprintf(path, sizeof path, "/tmp/mpitop-test-view-%d", (int)getpid());
-    require(
-        simulate_recording(&(struct simulation){ranks, 8, seconds * WIRE_SECOND, 1}, path, &error),
-        "%s", error.text);
+    require(simulate_recording(&(struct simulation){ranks, 8, seconds * SECOND, 1}, path, &error),
+            "%s", error.text);
     open_view(view, path);
     unlink(path);
 }
@@ -53,7 +53,7 @@ static void check_canvas(const struct view *view)
     for (int y = 0; y < canvas->height; y++) {
         for (int x = 0; x < canvas->width; x++) {
             const struct cell *cell = canvas_cell(canvas, x, y);
-            bool after_wide = x > 0 && cell[-1].glyph && glyph_width(cell[-1].glyph) == 2;
+            bool after_wide = x > 0 && cell[-1].glyph && utf8_width(cell[-1].glyph) == 2;
             require(after_wide ? cell->glyph == 0 : cell->glyph >= ' ', "cell %d,%d", x, y);
             require(!canvas->ascii || cell->glyph < 0x7f, "cell %d,%d is not ASCII", x, y);
         }
@@ -114,7 +114,7 @@ static void type_at_random(struct view *view, uint64_t seed, int rounds)
             view_press(view, (struct press){.key = PRESS_ESCAPE});
         if (random_below(&seed, 40) == 0)
             press_keys(view, phrases[random_below(&seed, COUNT_OF(phrases))], width, height);
-        view_tick(view, (round + 1) * 7 * WIRE_MILLISECOND);
+        view_tick(view, (round + 1) * 7 * MILLISECOND);
         view_press(view, random_press(&seed, &view->canvas));
         view_draw(view, width, height);
         check_canvas(view);

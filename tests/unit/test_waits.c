@@ -1,18 +1,18 @@
 /*
  * Wait states and blame, against a model job whose true waits are known.
  *
- * links: collect simulate
+ * links: waits simulate
  */
-#include "collect/waits.h"
+#include "base/array.h"
 #include "simulate/model.h"
 #include "simulate/random_job.h"
 #include "unit.h"
-#include "wire/array.h"
+#include "waits/waits.h"
 
 #include <math.h>
 
 #define US INT64_C(1000)
-#define MS WIRE_MILLISECOND
+#define MS MILLISECOND
 
 enum { RANKS = 6 };
 
@@ -288,12 +288,12 @@ TEST(a_long_transfer_is_not_waiting)
 TEST(a_rank_that_waited_before_it_worked_is_not_the_culprit)
 {
     struct model *model = model_new(3, 3);
-    model_work(model, 2, WIRE_SECOND, MODEL_EXTRA);
+    model_work(model, 2, SECOND, MODEL_EXTRA);
     model_message(model, 2, 1, 8);
-    work(model, 3, WIRE_SECOND, -1, 0);
+    work(model, 3, SECOND, -1, 0);
     model_message(model, 1, 0, 8);
     struct totals totals = analyse(model, MODEL_LONG_CALLS);
-    assert_near(totals.all_wait, 2.0 * WIRE_SECOND, MS);
+    assert_near(totals.all_wait, 2.0 * SECOND, MS);
     assert_near(totals.caused[2], totals.all_wait, 0.05 * totals.all_wait);
 }
 
@@ -311,7 +311,7 @@ TEST(a_rank_that_keeps_waiting_is_not_blamed_by_one_that_has_finished)
 TEST(a_wait_that_all_shared_excuses_nobody)
 {
     struct model *model = model_new(2, 2);
-    model_work(model, 0, WIRE_SECOND, MODEL_EXTRA);
+    model_work(model, 0, SECOND, MODEL_EXTRA);
     model_collective(model, MODEL_BCAST, 0);
     work(model, 2, 200 * MS, 1, 500 * MS);
     model_collective(model, MODEL_BARRIER, WIRE_PEER_NONE);

@@ -1,4 +1,5 @@
 /* mpitop attach, and mpitop alone: lists the user's jobs, and watches one. */
+#include "base/utf8.h"
 #include "cli/watch.h"
 #include "ui/jobs.h"
 #include "ui/view.h"
@@ -23,8 +24,8 @@ static void print_jobs(const struct job_row *rows)
         const struct wire_job *job = &rows[i].entry->job;
         snprintf(line, sizeof line, layout, rows[i].state,
                  job->scheduler_id[0] ? job->scheduler_id : "-", jobs_date(rows[i].started).text,
-                 words_time(rows[i].elapsed).text, width, rows[i].entry->path, job->command);
-        puts(words_clean(line));
+                 human_time(rows[i].elapsed).text, width, rows[i].entry->path, job->command);
+        puts(utf8_clean(line));
     }
 }
 

@@ -1,8 +1,10 @@
 #include "cli/command.h"
 
-#include "formats/text.h"
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -25,7 +27,7 @@ static void say(const char *format, va_list arguments)
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
         return;
-    fprintf(stderr, "mpitop: %s\n", words_clean(text));
+    fprintf(stderr, "mpitop: %s\n", utf8_clean(text));
     free(text);
 }
 
@@ -127,9 +129,9 @@ static _Noreturn void refuse_option(const struct command *command, const struct 
         command_misuse(command, "%s has no option -%c", command->name, optopt);
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    struct words_nearest nearest = {.typed = name};
+    struct spelling nearest = {.typed = name};
     for (int i = 0; i < lists->count; i++)
-        words_offer(&nearest, lists->rows[i]->name);
+        spelling_offer(&nearest, lists->rows[i]->name);
     command_misuse(command, "%s has no option --%s; did you mean --%s?", command->name, name,
                    nearest.best);
 }
@@ -168,7 +170,7 @@ long command_number(const struct command *command, long low, long high)
 int64_t command_time(const struct command *command)
 {
     int64_t time;
-    if (!words_parse_time(optarg, &time))
+    if (!human_parse_time(optarg, &time))
         command_misuse(command, "--%s takes a time such as 12.5, 250ms or 1:30, not '%s'",
                        current->name, optarg);
     return time;

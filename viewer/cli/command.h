@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "wire/error.h"
+#include "base/error.h"
 
 #include <getopt.h>
 #include <stdint.h>

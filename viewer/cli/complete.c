@@ -4,9 +4,10 @@
  */
 #include "cli/lab.h"
 
-#include "collect/command_line.h"
-#include "formats/text.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/text.h"
+#include "launch/command_line.h"
+#include "launch/launchers.h"
 
 #include <glob.h>
 #include <string.h>
@@ -98,16 +99,14 @@ static void offer_options(const struct command *command, const char *typed)
 
 static void offer_commands(const char *typed, bool with_launchers)
 {
-    static const char *const launchers[] = {"mpiexec", "mpiexec.mpich", "mpiexec.openmpi", "mpirun",
-                                            "srun"};
     puts("words");
     for (const struct command *const *command = commands; *command; command++)
         if (!(*command)->unlisted)
             offer(typed, "", (*command)->name, (*command)->summary);
     char path[PATH_MAX];
-    for (size_t i = 0; i < COUNT_OF(launchers) && with_launchers; i++)
-        if (command_line_find(launchers[i], path))
-            offer(typed, "", launchers[i], "start a job with this, and watch it");
+    for (const struct launcher *launcher = launchers; launcher->name && with_launchers; launcher++)
+        if (!launcher->internal && command_line_find(launcher->name, path))
+            offer(typed, "", launcher->name, "start a job with this, and watch it");
 }
 
 /* Arguments that begin as "list|run" name the first operand's values. */

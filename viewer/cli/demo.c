@@ -1,6 +1,6 @@
 /* mpitop demo: watches the built-in workload. */
 #include "cli/watch.h"
-#include "formats/page.h"
+#include "report/page.h"
 
 #include <sched.h>
 #include <stdio.h>

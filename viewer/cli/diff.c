@@ -1,7 +1,7 @@
 /* mpitop diff: says what changed between two runs, and can fail on a regression. */
 #include "cli/command.h"
-#include "formats/comparison.h"
-#include "formats/run.h"
+#include "compare/comparison.h"
+#include "profile/run.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* mpitop doctor: says which MPIs it finds, tries a job with each, and says how to mend what fails.
  */
-#include "cli/command.h"
+#include "cli/launch.h"
 
-#include "collect/command_line.h"
-#include "formats/text.h"
-#include "tools/trial.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "launch/command_line.h"
+#include "launch/trial.h"
 
-#include <langinfo.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,7 +65,7 @@ static void check_installation(void)
         tell(has_agent(family) ? FINE : NOTE,
              text_format("There is %s agent for %s.", has_agent(family) ? "an" : "no",
                          mpis_title(family)));
-    if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+    if (!utf8_locale())
         tell(NOTE, text_format("The locale is not UTF-8, so the screens are drawn in ASCII. "
                                "LANG=C.UTF-8 gives finer charts."));
 }
@@ -112,14 +112,13 @@ static void tell_tool(const char *role, const struct mpi_tool *tool)
         tell(NOTE, text_format("It has no %s.", role));
 }
 
-struct survey {
-    const char *libraries;
+struct checkup {
     int watched;   /* trials that went well */
     bool workload; /* has been tried */
     bool course;   /* can be taken */
 };
 
-static void check_mpi(struct survey *survey, struct mpi_tools *tools)
+static void check_mpi(struct checkup *checkup, struct mpi_tools *tools)
 {
     struct mpi_tool *compiler = &tools->compiler, *launcher = &tools->launcher;
     mpis_ask_compiler(compiler);
@@ -142,21 +141,21 @@ static void check_mpi(struct survey *survey, struct mpi_tools *tools)
         return;
     }
     if (*compiler->path && *launcher->path) {
-        bool fine = tell_trial(trial_build_and_run(tools, survey->libraries),
+        bool fine = tell_trial(trial_build_and_run(tools, launch_defaults()),
                                "A new program on two ranks", family);
-        survey->watched += fine;
-        survey->course |= fine && family == FAMILY_MPICH;
+        checkup->watched += fine;
+        checkup->course |= fine && family == FAMILY_MPICH;
     }
-    if (launcher->family == FAMILY_MPICH && !survey->workload) {
+    if (launcher->family == FAMILY_MPICH && !checkup->workload) {
         char *work = command_installed("bin/mpitop-work");
-        survey->watched += tell_trial(trial_run(launcher, work, survey->libraries),
-                                      "The demo's program, mpitop-work, on two ranks", family);
-        survey->workload = true;
+        checkup->watched += tell_trial(trial_run(launcher, work, launch_defaults()),
+                                       "The demo's program, mpitop-work, on two ranks", family);
+        checkup->workload = true;
         free(work);
     }
 }
 
-static void conclude(const struct survey *survey)
+static void conclude(const struct checkup *checkup)
 {
     char path[PATH_MAX];
     printf("\nIn all\n");
@@ -164,9 +163,9 @@ static void conclude(const struct survey *survey)
         tell(NOTE, text_format("Slurm's %s was not tried, as it would queue a job. MPICH needs "
                                "srun --mpi=pmi2, and Open MPI --mpi=pmix.",
                                path));
-    if (!survey->course)
+    if (!checkup->course)
         tell(NOTE, text_format("The labs need MPICH with its headers, and a C compiler."));
-    if (!survey->watched) {
+    if (!checkup->watched) {
         tell(FAULT, text_format("No job could be watched."));
         advise(
             text_format("Load your MPI's module, or install one. On Debian: sudo apt-get install "
@@ -185,14 +184,12 @@ static int run(int argc, char **argv)
     if (optind < argc)
         command_misuse(&command_doctor, "it takes no arguments, not '%s'", argv[optind]);
     check_installation();
-    char *libraries = command_installed("lib/mpitop");
-    struct survey survey = {.libraries = libraries};
+    struct checkup checkup = {0};
     struct mpi_tools *list = mpis_list();
     for (size_t i = 0; i < arrlenu(list); i++)
-        check_mpi(&survey, &list[i]);
-    conclude(&survey);
+        check_mpi(&checkup, &list[i]);
+    conclude(&checkup);
     arrfree(list);
-    free(libraries);
     return faults ? STATUS_FAILED : STATUS_OK;
 }
 

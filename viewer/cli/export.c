@@ -1,12 +1,13 @@
 /* mpitop export: hands a run to other tools. */
+#include "base/array.h"
+#include "base/path.h"
+#include "base/staging.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "formats/html.h"
-#include "formats/otf2/archive.h"
-#include "formats/perfetto.h"
-#include "formats/run.h"
-#include "formats/staging.h"
-#include "formats/text.h"
-#include "wire/array.h"
+#include "export/html.h"
+#include "export/otf2/archive.h"
+#include "export/perfetto.h"
+#include "profile/run.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -86,7 +87,7 @@ static bool stage_file(const struct staging *staging, struct request *request, s
 {
     if (recording_recognise(request->out))
         return error_set(error, "it is a recording, and those are never overwritten");
-    char *path = staging_path(staging->folder, staging->name, "");
+    char *path = path_join(staging->folder, staging->name, "");
     bool written = write_path(path, request, error);
     /* A file that is replaced keeps its permissions: it may have been private. */
     struct stat before;
@@ -100,7 +101,7 @@ static bool stage_file(const struct staging *staging, struct request *request, s
 static bool check_free(const char *folder, const char *name, const char *suffix,
                        struct error *error)
 {
-    char *path = staging_path(folder, name, suffix);
+    char *path = path_join(folder, name, suffix);
     struct stat status;
     bool taken = lstat(path, &status) == 0;
     if (taken)
@@ -132,7 +133,7 @@ static bool stage_archive(const struct staging *staging, struct request *request
 {
     if (ends_with(staging->name, ".otf2"))
         return stage_anchored(staging, request, error);
-    char *folder = staging_path(staging->folder, staging->name, "");
+    char *folder = path_join(staging->folder, staging->name, "");
     bool written = check_free(staging->parent, staging->name, "", error) &&
                    (mkdir(folder, ACCESSPERMS) == 0 || error_set(error, "%s", strerror(errno))) &&
                    otf2_write(folder, "traces", request->recording, &request->progress, error) &&

@@ -1,8 +1,8 @@
 /* mpitop lab: the course. */
 #include "cli/lab.h"
 
-#include "formats/text.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/watch.h"
-#include "course/kit.h"
+#include "course/lab_folder.h"
 
 #define LAB_INSTALLED "share/mpitop/labs"
 

@@ -1,13 +1,14 @@
 /* mpitop lab start, run and check. */
 #include "cli/lab.h"
 
+#include "base/array.h"
+#include "base/path.h"
+#include "base/utf8.h"
 #include "course/verdict.h"
-#include "formats/grid.h"
-#include "formats/page.h"
-#include "formats/staging.h"
-#include "tools/mpis.h"
-#include "tools/tool.h"
-#include "wire/array.h"
+#include "launch/mpis.h"
+#include "launch/tool.h"
+#include "report/grid.h"
+#include "report/page.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,16 +22,10 @@ enum { SECONDS_WATCHED = 10, SECONDS_UNWATCHED = 2 };
 /* Where a lab's program is built, and how it is started. */
 struct bench {
     struct mpi_tools mpich;
-    struct kit kit;
+    struct lab_folder lab_folder;
     char *shared, *scratch;
     char **words;
 };
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 /* ./NAME, unless the student has gone into it. */
 static const char *student_folder(const struct lab *lab)
@@ -45,25 +40,25 @@ static const char *student_folder(const struct lab *lab)
 static char *find_source(const struct lab_request *request)
 {
     if (request->solution)
-        return staging_path(request->lab.folder, LAB_SOLUTION, "");
-    if (request->path && !is_folder(request->path))
+        return path_join(request->lab.folder, LAB_SOLUTION, "");
+    if (request->path && !path_is_folder(request->path))
         return array_text(request->path);
     const char *folder = request->path ? request->path : student_folder(&request->lab);
-    return request->path || lab_has_file(folder, LAB_EXERCISE)
-               ? staging_path(folder, LAB_EXERCISE, "")
-               : NULL;
+    return request->path || lab_has_file(folder, LAB_EXERCISE) ? path_join(folder, LAB_EXERCISE, "")
+                                                               : NULL;
 }
 
-static void tell_start(const struct kit *kit, char *const *kept, bool named)
+static void tell_start(const struct lab_folder *lab_folder, char *const *kept, bool named)
 {
     for (size_t i = 0; i < arrlenu(kept); i++)
-        command_say("%s/%s exists, and is left as it is", kit->folder, kept[i]);
-    char *line = kit_build_line(kit), *folder = text_format("%s", kit->folder);
-    const char *name = kit->lab->name, *space = named ? " " : "", *path = named ? folder : "";
+        command_say("%s/%s exists, and is left as it is", lab_folder->path, kept[i]);
+    char *line = lab_folder_build_line(lab_folder), *folder = text_format("%s", lab_folder->path);
+    const char *name = lab_folder->lab->name, *space = named ? " " : "",
+               *path = named ? folder : "";
     printf("The lab is in %s/. Read README.md there, and edit " LAB_EXERCISE ".\n\n"
            "  mpitop lab run %s%s%s\n  mpitop lab check %s%s%s\n\n"
            "To build it yourself, run make there, or:\n\n  %s\n",
-           folder, name, space, path, name, space, path, words_clean(line));
+           folder, name, space, path, name, space, path, utf8_clean(line));
     free(folder);
     free(line);
 }
@@ -76,7 +71,7 @@ int lab_start(const struct lab_request *request)
         command_say("%s is a lab's own folder; name another to work in", folder);
         return STATUS_FAILED;
     }
-    if (!is_folder(folder) && mkdir(folder, 0777) != 0) {
+    if (!path_is_folder(folder) && mkdir(folder, 0777) != 0) {
         command_say("cannot make the folder %s: %s", folder, strerror(errno));
         return STATUS_FAILED;
     }
@@ -85,11 +80,11 @@ int lab_start(const struct lab_request *request)
     struct mpi_tools mpich;
     const char *compiler = mpis_find_mpich(&mpich, &error) ? mpich.compiler.path : "mpicc";
     char *shared = command_installed(LAB_SHARED), **kept = NULL;
-    char *exercise = staging_path(lab->folder, LAB_EXERCISE, "");
-    struct kit kit = {lab, shared, compiler, folder};
-    bool done = kit_lay_out(&kit, exercise, &kept, &error);
+    char *exercise = path_join(lab->folder, LAB_EXERCISE, "");
+    struct lab_folder lab_folder = {lab, shared, compiler, folder};
+    bool done = lab_folder_lay_out(&lab_folder, exercise, &kept, &error);
     if (done)
-        tell_start(&kit, kept, request->path);
+        tell_start(&lab_folder, kept, request->path);
     text_free_all(kept);
     free(exercise);
     free(shared);
@@ -104,9 +99,10 @@ static bool bench_open(struct bench *bench, const struct lab *lab, const char *s
     if (!mpis_find_mpich(&bench->mpich, error))
         return false;
     bench->scratch = tool_scratch(error);
-    bench->kit = (struct kit){lab, bench->shared, bench->mpich.compiler.path, bench->scratch};
+    bench->lab_folder =
+        (struct lab_folder){lab, bench->shared, bench->mpich.compiler.path, bench->scratch};
     char **kept = NULL;
-    bool ready = bench->scratch && kit_lay_out(&bench->kit, source, &kept, error);
+    bool ready = bench->scratch && lab_folder_lay_out(&bench->lab_folder, source, &kept, error);
     text_free_all(kept);
     return ready;
 }
@@ -137,8 +133,8 @@ static struct launch bench_launch(struct bench *bench, const struct lab_request 
     arrput(bench->words, array_text(bench->mpich.launcher.path));
     arrput(bench->words, array_text("-n"));
     arrput(bench->words, text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));
-    arrput(bench->words, staging_path(bench->scratch, lab->name, ""));
-    kit_add_words(&bench->words, lab->arguments);
+    arrput(bench->words, path_join(bench->scratch, lab->name, ""));
+    text_add_words(&bench->words, lab->arguments);
     arrput(bench->words, NULL);
 
     struct launch launch = request->launch;
@@ -170,7 +166,7 @@ static int watch_lab(struct bench *bench, const struct lab_request *request)
 {
     const struct lab *lab = &request->lab;
     char *messages;
-    bool built = kit_build(&bench->kit, &messages);
+    bool built = lab_folder_build(&bench->lab_folder, &messages);
     fputs(messages, stderr);
     free(messages);
     if (!built) {
@@ -199,7 +195,7 @@ int lab_run(const struct lab_request *request)
     if (source && !request->solution)
         command_say("running %s", source);
     if (!source)
-        source = staging_path(request->lab.folder, LAB_EXERCISE, "");
+        source = path_join(request->lab.folder, LAB_EXERCISE, "");
     struct bench bench;
     struct error error;
     int status = bench_open(&bench, &request->lab, source, &error) ? watch_lab(&bench, request)
@@ -214,11 +210,11 @@ static bool judge(struct bench *bench, const struct lab_request *request, struct
                   struct error *error)
 {
     char *messages;
-    bool built = kit_build(&bench->kit, &messages);
+    bool built = lab_folder_build(&bench->lab_folder, &messages);
     verdict_build(verdict, built, messages);
     if (!built)
         return true;
-    char *path = staging_path(bench->scratch, "check", ".mpitop");
+    char *path = path_join(bench->scratch, "check", ".mpitop");
     struct launch launch = bench_launch(bench, request, request->lab.seconds, request->lab.limit);
     launch.job.path = launch.job.path ? launch.job.path : path;
     launch.job.output = JOB_OUTPUT_RECORDED;

@@ -1,9 +1,10 @@
 #include "cli/launch.h"
 
+#include "base/array.h"
+#include "collect/collector.h"
 #include "diagnose/hang.h"
-#include "formats/page.h"
+#include "report/page.h"
 #include "ui/transcript.h"
-#include "wire/array.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -110,10 +111,18 @@ static bool keep_vigil(void *context)
     return !abort;
 }
 
+struct job_options launch_defaults(void)
+{
+    static const char *libraries;
+    libraries = libraries ? libraries : command_installed("lib/mpitop");
+    return (struct job_options){.libraries = libraries, .collector = collector_run};
+}
+
 static struct job_options options_of(struct vigil *vigil)
 {
     struct job_options options = vigil->launch->job;
-    options.libraries = command_installed("lib/mpitop");
+    options.libraries = launch_defaults().libraries;
+    options.collector = launch_defaults().collector;
     options.observer = (struct job_observer){start_vigil, keep_vigil, vigil};
     return options;
 }
@@ -187,7 +196,6 @@ bool launch_run(const struct launch *launch, struct job_result *result)
     struct job_options options = options_of(&vigil);
     struct error error;
     bool ran = job_run(&options, result, &error);
-    free((char *)options.libraries);
     wire_batch_free(&vigil.moment);
     if (vigil.recording)
         recording_close(vigil.recording);
@@ -212,7 +220,6 @@ struct job *launch_detach(const struct launch *launch, struct job_result *result
         options.output = JOB_OUTPUT_RECORDED;
     struct error error;
     struct job *job = job_detach(&options, result, &error);
-    free((char *)options.libraries);
     if (!job)
         command_fail(&error);
     return job;

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "cli/command.h"
-#include "collect/job.h"
+#include "launch/job.h"
 
-/* All zero gives the defaults. Set `job.argv`; `job.libraries` and `job.observer` are set here. */
+/* Options with the libraries and the collector of this installation. */
+struct job_options launch_defaults(void);
+
+/* All zero gives the defaults. Set `job.argv`; those above and `job.observer` are set here. */
 struct launch {
     struct job_options job;
     bool abort_on_deadlock;

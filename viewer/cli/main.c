@@ -1,9 +1,9 @@
 /* Finds the command that the first word names. Any other word starts a job. */
 #include "cli/command.h"
 
-#include "query/words.h"
+#include "base/array.h"
+#include "base/spelling.h"
 #include "store/recording.h"
-#include "wire/array.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -69,10 +69,10 @@ static int run_job(int argc, char **argv)
         command_say("%s is a recording; put 'replay' or 'report' before it", word);
         return STATUS_MISUSED;
     }
-    struct words_nearest nearest = {.typed = word};
+    struct spelling nearest = {.typed = word};
     for (const struct command *const *command = commands; *command; command++)
         if (!(*command)->unlisted)
-            words_offer(&nearest, (*command)->name);
+            spelling_offer(&nearest, (*command)->name);
     int status = command_watch.run(argc, argv);
     if (status == NOT_FOUND && nearest.distance <= TWO_SLIPS)
         command_say("did you mean 'mpitop %s'?", nearest.best);

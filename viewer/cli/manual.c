@@ -1,9 +1,9 @@
 /* mpitop manual: writes the man page, from the tables that also give the help. */
 #include "cli/command.h"
 
+#include "base/array.h"
 #include "query/spec.h"
-#include "ui/keymap.h"
-#include "wire/array.h"
+#include "ui/term/keymap.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* mpitop report: prints a run, or a statistics file, as a page or as tables. */
+#include "base/array.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "formats/delimited.h"
-#include "formats/grid.h"
-#include "formats/json.h"
-#include "formats/page.h"
-#include "formats/run.h"
-#include "formats/statistics.h"
-#include "formats/text.h"
-#include "wire/array.h"
+#include "import/statistics.h"
+#include "profile/run.h"
+#include "report/delimited.h"
+#include "report/grid.h"
+#include "report/json.h"
+#include "report/page.h"
 
 enum format { FORMAT_TEXT, FORMAT_TSV, FORMAT_CSV, FORMAT_JSON };
 static const char *const format_names[] = {"text", "tsv", "csv", "json", NULL};
@@ -119,7 +119,7 @@ static void set_range(struct report *report, const struct request *request)
     int64_t elapsed = run_elapsed(report->recording), from = request->from > 0 ? request->from : 0;
     if (from >= elapsed)
         command_misuse(&command_report, "the range begins at %s, but the run ends at %s",
-                       words_time((double)from).text, words_time((double)elapsed).text);
+                       human_time((double)from).text, human_time((double)elapsed).text);
     report->scope.from = origin + from;
     report->scope.to = origin + (request->to > 0 ? request->to : elapsed);
 }

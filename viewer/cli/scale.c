@@ -1,10 +1,10 @@
 /* mpitop scale: runs a job at several sizes, or takes its recordings, and says how it scales. */
+#include "base/array.h"
+#include "base/human.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "cli/launch.h"
-#include "formats/scaling.h"
-#include "formats/staging.h"
-#include "formats/text.h"
-#include "query/words.h"
-#include "wire/array.h"
+#include "compare/scaling.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,7 +140,7 @@ static int run_once(struct study *study, char *const *words, long ranks, long re
         arrput(filled, fill_in(*words, ranks));
     arrput(filled, NULL);
     snprintf(name, sizeof name, "ranks%ld-run%ld", ranks, repeat);
-    char *path = staging_path(study->folder, name, ".mpitop");
+    char *path = path_join(study->folder, name, ".mpitop");
     study->launch.job.argv = filled;
     study->launch.job.path = path;
     struct job_result result = {0};
@@ -165,7 +165,7 @@ static int run_once(struct study *study, char *const *words, long ranks, long re
         return STATUS_FAILED;
     }
     command_say("%ld rank%s, run %ld of %ld: %s", ranks, text_plural(ranks), repeat, study->repeats,
-                words_time(run->time).text);
+                human_time(run->time).text);
     return STATUS_OK;
 }
 

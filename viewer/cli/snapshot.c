@@ -1,7 +1,7 @@
 /* mpitop snapshot: prints one screen. */
+#include "base/utf8.h"
 #include "cli/watch.h"
-#include "ui/print.h"
-#include "ui/terminal.h"
+#include "ui/term/print.h"
 #include "ui/view.h"
 
 #include <locale.h>
@@ -59,7 +59,7 @@ static void print_screen(const struct request *request, struct view *view)
     static void (*const printers[])(FILE *, const struct canvas *) = {print_text, print_ansi,
                                                                       print_svg};
     view->canvas.depth = request->format == FORMAT_TEXT ? DEPTH_NONE : request->depth;
-    view->canvas.ascii = !terminal_unicode();
+    view->canvas.ascii = !utf8_locale();
     if (request->format == FORMAT_SVG && view->canvas.ascii) { /* a picture has no locale */
         setlocale(LC_CTYPE, "C.UTF-8");
         view->canvas.ascii = false;

@@ -2,7 +2,7 @@
 #include "cli/watch.h"
 
 #include "ui/loop.h"
-#include "ui/terminal.h"
+#include "ui/term/terminal.h"
 
 #include <string.h>
 #include <strings.h>

@@ -8,7 +8,7 @@
 #define WANDER    100e-6
 #define MAX_DRIFT 1000e-6
 
-#define GOOD_ENOUGH (WIRE_MILLISECOND / 5)
+#define GOOD_ENOUGH (MILLISECOND / 5)
 enum { MAX_PROBES = 24 };
 
 static int64_t slack(const struct clock_bound *bound, int64_t time)
@@ -36,7 +36,7 @@ struct clock_estimate clock_estimate(const struct clock *clock, int64_t time)
     if (clock->exact)
         return (struct clock_estimate){.offset = clock->high.offset};
     if (!clock->low.time)
-        return (struct clock_estimate){carried(clock, &clock->high, time), WIRE_SECOND};
+        return (struct clock_estimate){carried(clock, &clock->high, time), SECOND};
     int64_t low = lowest(clock, time), high = highest(clock, time);
     return (struct clock_estimate){low + (high - low) / 2, llabs(high - low) / 2 + 1};
 }

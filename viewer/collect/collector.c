@@ -1,13 +1,14 @@
 #include "collect/collector.h"
 
-#include "collect/command_line.h"
+#include "base/array.h"
+#include "base/host.h"
+#include "collect/accept_guard.h"
 #include "collect/destination.h"
 #include "collect/inbox.h"
 #include "collect/intake.h"
-#include "collect/overflow.h"
-#include "collect/registry.h"
-#include "wire/array.h"
-#include "wire/host.h"
+#include "launch/collector_link.h"
+#include "launch/command_line.h"
+#include "launch/registry.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,12 +17,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LONGEST_SLEEP (100 * WIRE_MILLISECOND)
-#define RECEIVE_BURST (20 * WIRE_MILLISECOND)  /* before anything else gets a turn */
-#define OUTPUT_REST   (10 * WIRE_MILLISECOND)  /* lets single lines gather into pieces */
-#define LINES_HOLD    WIRE_SECOND              /* that a frame waits for its source lines */
-#define LINES_AT_END  (5 * WIRE_SECOND)        /* that the last one does */
-#define STRAGGLERS    (200 * WIRE_MILLISECOND) /* for ranks that have not ended when the job has */
+#define LONGEST_SLEEP (100 * MILLISECOND)
+#define RECEIVE_BURST (20 * MILLISECOND)  /* before anything else gets a turn */
+#define OUTPUT_REST   (10 * MILLISECOND)  /* lets single lines gather into pieces */
+#define LINES_HOLD    SECOND              /* that a frame waits for its source lines */
+#define LINES_AT_END  (5 * SECOND)        /* that the last one does */
+#define STRAGGLERS    (200 * MILLISECOND) /* for ranks that have not ended when the job has */
 
 enum { FULL_FRAME = 1 << 19 }; /* rows */
 
@@ -111,7 +112,7 @@ static bool record_output(struct collector *collector)
 static void receive(struct collector *collector)
 {
     inbox_admit(&collector->inbox);
-    if (overflow_happened())
+    if (accept_guard_refused())
         intake_trouble(collector->intake,
                        "The collector ran out of descriptors and turned ranks away: it needs one "
                        "for each rank, so raise `ulimit -Hn`.",
@@ -166,7 +167,7 @@ static void check_silences(struct collector *collector)
     if (now < collector->next_check)
         return;
     /* Ranks are not to blame for the time in which the collector was stopped or busy. */
-    if (now > collector->next_check + WIRE_SECOND)
+    if (now > collector->next_check + SECOND)
         collector->listening = now;
     collector->next_check = now + LONGEST_SLEEP;
     int64_t cut_off = now - intake_status(collector->intake).silence;
@@ -208,7 +209,7 @@ static void serve_until(struct collector *collector, int64_t time)
 
     int64_t longest = resting ? OUTPUT_REST : LONGEST_SLEEP;
     int64_t sleep = MIN(time - now, longest);
-    zmq_poll(items, ITEMS, sleep > 0 ? (sleep + WIRE_MILLISECOND - 1) / WIRE_MILLISECOND : 0);
+    zmq_poll(items, ITEMS, sleep > 0 ? (sleep + MILLISECOND - 1) / MILLISECOND : 0);
 
     receive(collector);
     if (!resting)
@@ -258,11 +259,9 @@ static struct wire_job describe_job(const struct job_options *options)
     static const char *const scheduler_ids[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
                                                 "FLUX_JOB_ID"};
     static char host[HOST_NAME_MAX + 1], directory[PATH_MAX];
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     gethostname(host, sizeof host - 1);
     struct wire_job job = {
-        .started = now.tv_sec * WIRE_SECOND + now.tv_nsec,
+        .started = host_clock(CLOCK_REALTIME),
         .interval = writer_interval(1),
         .pid = getpid(),
         .flags = options->trace ? WIRE_JOB_TRACE : 0,
@@ -330,7 +329,7 @@ static void stand_apart(void)
 }
 
 int collector_run(const struct job_options *options, int supervisor,
-                  const struct output_stream streams[OUTPUT_STREAMS])
+                  const struct output_stream *streams)
 {
     stand_apart();
     struct collector *collector = array_zeroed(1, sizeof *collector);

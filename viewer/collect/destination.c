@@ -1,6 +1,6 @@
 #include "collect/destination.h"
 
-#include "collect/command_line.h"
+#include "launch/command_line.h"
 
 #include <ctype.h>
 #include <errno.h>

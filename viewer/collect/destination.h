@@ -1,7 +1,7 @@
 /* Where a recording goes. A file that exists is never overwritten. */
 #pragma once
 
-#include "collect/job.h"
+#include "launch/job.h"
 
 /*
  * Creates the file, for its owner alone, and returns its descriptor or -1. If the path asked for is

@@ -1,9 +1,11 @@
 #include "collect/inbox.h"
 
-#include "collect/overflow.h"
-#include "collect/reach.h"
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
+#include "base/path.h"
+#include "collect/accept_guard.h"
+#include "collect/addresses.h"
+#include "launch/launchers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -69,7 +71,7 @@ static bool open_tcp(struct inbox *inbox, const struct job_options *options, str
 {
     struct wire_contact *contact = &inbox->contact;
     const char *wanted = options->interface ? options->interface : getenv("MPITOP_INTERFACE");
-    if (!reach_addresses(wanted && *wanted ? wanted : NULL, contact, error))
+    if (!addresses_find(wanted && *wanted ? wanted : NULL, contact, error))
         return false;
     if (contact->address_count == 0)
         return true;
@@ -109,7 +111,7 @@ bool inbox_open(struct inbox *inbox, const struct job_options *options, struct e
     *inbox =
         (struct inbox){.contact = {.trace = options->trace, .network = host_network_identity()},
                        .listeners.folder = -1};
-    overflow_prepare();
+    accept_guard_prepare();
     for (int i = 0; i < INBOX_FRAMES; i++)
         zmq_msg_init(&inbox->frames[i]);
     if (!raise_descriptor_limit(&inbox->contact, error) ||
@@ -119,7 +121,7 @@ bool inbox_open(struct inbox *inbox, const struct job_options *options, struct e
         return error_set(error, "cannot start ZeroMQ: %s", zmq_strerror(errno));
 
     bool pinned = options->interface || options->first_port;
-    if (options->local || (!pinned && !reach_beyond_host(options->argv)) ||
+    if (options->local || (!pinned && !launchers_may_leave_host(options->argv)) ||
         open_tcp(inbox, options, pinned ? error : &inbox->limited))
         return true;
     inbox->contact.address_count = 0;
@@ -129,7 +131,7 @@ bool inbox_open(struct inbox *inbox, const struct job_options *options, struct e
 void inbox_close(struct inbox *inbox)
 {
     if (inbox->contact.socket[0])
-        listeners_remove(inbox->contact.socket);
+        path_remove_with_folder(inbox->contact.socket);
     for (int i = 0; i < INBOX_FRAMES; i++)
         zmq_msg_close(&inbox->frames[i]);
     arrfree(inbox->answer);

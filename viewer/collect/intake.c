@@ -1,19 +1,19 @@
 #include "collect/intake.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "collect/names.h"
 #include "collect/retime.h"
-#include "collect/waits.h"
-#include "wire/array.h"
+#include "waits/waits.h"
 #include "wire/codec.h"
-#include "wire/host.h"
 
 #include <string.h>
 
 /* Agents wake on the grid by their own idea of the recording's clock. */
-#define GRID_SLACK (2 * WIRE_MILLISECOND)
+#define GRID_SLACK (2 * MILLISECOND)
 
 /* How far ahead of the collector's clock a sample may claim to end. */
-#define MAX_LEAD (2 * WIRE_SECOND)
+#define MAX_LEAD (2 * SECOND)
 
 /* One agent. Its process record is kept in the writer's catalog. */
 struct source {
@@ -94,7 +94,7 @@ static int64_t interval_of(const struct intake *intake)
 
 static int64_t silence_of(const struct intake *intake)
 {
-    return 2 * WIRE_SECOND + 4 * interval_of(intake);
+    return 2 * SECOND + 4 * interval_of(intake);
 }
 
 struct intake_status intake_status(const struct intake *intake)

@@ -1,6 +1,6 @@
 #include "collect/listeners.h"
 
-#include "wire/host.h"
+#include "base/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,14 +21,6 @@ enum {
     MAX_TEMPORARY = 64,  /* a socket's path holds 107 bytes */
     ANY_PORT_TRIES = 16, /* a port that is free on one address may be taken on the next */
 };
-
-void listeners_remove(const char *socket)
-{
-    char folder[sizeof((struct wire_contact *)0)->socket];
-    snprintf(folder, sizeof folder, "%.*s", (int)(strlen(socket) - strlen(SOCKET_NAME)), socket);
-    if (unlink(socket) == 0)
-        rmdir(folder);
-}
 
 static int lock_folder(const char *path)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collect/job.h"
+#include "launch/job.h"
 #include "wire/message.h"
 
 struct listeners {
@@ -20,6 +20,3 @@ bool listeners_open_local(struct listeners *listeners, struct wire_contact *cont
 /* Listens on the contact's addresses, less any that cannot be bound, and sets its port. */
 bool listeners_open_tcp(struct listeners *listeners, const struct job_options *options,
                         struct wire_contact *contact, struct error *error);
-
-/* Removes a local socket and its folder, if they are still there. */
-void listeners_remove(const char *socket);

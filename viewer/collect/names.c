@@ -1,7 +1,8 @@
 #include "collect/names.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
+#include "store/writer.h"
 
 #include <string.h>
 

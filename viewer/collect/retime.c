@@ -1,6 +1,6 @@
 #include "collect/retime.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 /* Corrections are spread so thinly that they change no duration by more than this fraction. */
 enum { SLEW = 200 };
@@ -59,17 +59,17 @@ static void add(int64_t *sum, int64_t amount)
 }
 
 /* A thread's time before and after stretching. */
-struct tally {
+struct thread_time {
     int64_t from, to;
     int64_t *largest; /* of its cells' times outside spans */
 };
 
-static struct tally *tally_threads(const struct wire_batch *batch, size_t *count)
+static struct thread_time *sum_threads(const struct wire_batch *batch, size_t *count)
 {
     *count = 0;
     for (size_t i = 0; i < arrlenu(batch->cells); i++)
         *count = MAX(*count, batch->cells[i].key.thread + 1U);
-    struct tally *threads = array_zeroed(*count, sizeof *threads);
+    struct thread_time *threads = array_zeroed(*count, sizeof *threads);
     for (size_t i = 0; i < arrlenu(batch->cells); i++)
         add(&threads[batch->cells[i].key.thread].from, batch->cells[i].value[WIRE_TIME]);
     return threads;
@@ -82,12 +82,12 @@ static struct tally *tally_threads(const struct wire_batch *batch, size_t *count
 static void stretch_cells(const struct retime_stretch *stretch, struct wire_batch *batch)
 {
     size_t count;
-    struct tally *threads = tally_threads(batch, &count);
+    struct thread_time *threads = sum_threads(batch, &count);
     for (size_t i = 0; i < arrlenu(batch->spans); i++)
         add(&batch->cells[batch->spans[i].cell].value[WIRE_TIME], -batch->spans[i].duration);
 
     for (size_t i = 0; i < arrlenu(batch->cells); i++) {
-        struct tally *thread = &threads[batch->cells[i].key.thread];
+        struct thread_time *thread = &threads[batch->cells[i].key.thread];
         int64_t *value = batch->cells[i].value;
         for (int measure = WIRE_TIME; measure <= WIRE_LONGEST; measure++)
             value[measure] = stretched(stretch, value[measure]);

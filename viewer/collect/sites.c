@@ -1,7 +1,8 @@
 #include "collect/sites.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
+#include "store/writer.h"
 
 struct site_address {
     uint8_t *record; /* as the agent sent it, encoded; freed once answered */

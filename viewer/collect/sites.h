@@ -5,7 +5,6 @@
 #pragma once
 
 #include "collect/symbols.h"
-#include "store/writer.h"
 
 struct sites {
     struct writer *writer;

@@ -1,7 +1,7 @@
 #include "collect/symbols.h"
 
-#include "wire/array.h"
-#include "wire/host.h"
+#include "base/array.h"
+#include "base/host.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

@@ -1,11 +1,12 @@
 #include "course/lab.h"
 
-#include "formats/staging.h"
-#include "formats/text.h"
-#include "query/words.h"
-#include "ui/config.h"
+#include "base/array.h"
+#include "base/config.h"
+#include "base/path.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "base/utf8.h"
 #include "ui/screen.h"
-#include "wire/array.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -89,7 +90,7 @@ static bool take_value(const struct key *key, const char *value, void *field, st
 {
     switch (key->form) {
     case TEXT:
-        *(char **)field = words_clean(array_text(value));
+        *(char **)field = utf8_clean(array_text(value));
         return true;
     case FLAG:
         return config_flag(value, field, error);
@@ -170,7 +171,7 @@ static const char *fault_of(const struct lab_check *check)
 
 bool lab_has_file(const char *folder, const char *name)
 {
-    char *path = staging_path(folder, name, "");
+    char *path = path_join(folder, name, "");
     bool found = access(path, F_OK) == 0;
     free(path);
     return found;
@@ -201,7 +202,7 @@ bool lab_load(const char *folder, struct lab *lab, struct error *error)
     lab->name = array_text(basename(lab->folder));
 
     struct reader reader = {.lab = lab};
-    char *path = staging_path(lab->folder, LAB_FILE, "");
+    char *path = path_join(lab->folder, LAB_FILE, "");
     bool loaded = config_read(path, take_pair, &reader, error) && validate(lab, path, error);
     if (!lab->answer)
         lab->answer = array_text("The answer is right.");
@@ -243,7 +244,7 @@ static void add_labs(char ***folders, const char *parent)
     int count = parent ? scandir(parent, &entries, NULL, alphasort) : 0;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        char *folder = staging_path(parent, name, "");
+        char *folder = path_join(parent, name, "");
         if (*name != '.' && lab_has_file(folder, LAB_FILE) && !folder_named(*folders, name))
             arrput(*folders, folder);
         else
@@ -259,7 +260,7 @@ char **lab_folders(const char *installed)
     char **folders = NULL, *listed = array_text(variable ? variable : "");
     for (char *rest = listed; rest;)
         add_labs(&folders, strsep(&rest, ":"));
-    char *own = config_path("labs");
+    char *own = path_of_settings("labs");
     add_labs(&folders, own);
     add_labs(&folders, installed);
     free(own);
@@ -283,9 +284,9 @@ static const char *folder_numbered(char *const *folders, const char *name)
 
 static bool refuse(char *const *folders, const char *name, struct error *error)
 {
-    struct words_nearest nearest = {.typed = name};
+    struct spelling nearest = {.typed = name};
     for (size_t i = 0; i < arrlenu(folders); i++)
-        words_offer(&nearest, basename(folders[i]));
+        spelling_offer(&nearest, basename(folders[i]));
     if (!nearest.best)
         return error_set(error, "no labs are installed; install mpitop again");
     return error_set(error, "there is no lab '%s'; did you mean '%s'? 'mpitop lab list' has all",

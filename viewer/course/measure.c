@@ -1,7 +1,8 @@
 #include "course/measure.h"
 
-#include "formats/text.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/text.h"
+#include "store/recording.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,7 +141,7 @@ static double reduce(const struct table *table, enum reducer reducer)
     if (results[REDUCER_CELLS] == 0)
         return unknown && reducer != REDUCER_CELLS ? NAN : 0;
     bool time = reducer != REDUCER_CELLS && statistic_unit(table->statistic) == UNIT_TIME;
-    return results[reducer] / (time ? (double)WIRE_SECOND : 1);
+    return results[reducer] / (time ? (double)SECOND : 1);
 }
 
 bool measure_take(const struct measure *measure, struct recording *recording, double *value,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "query/query.h"
+#include "store/recording.h"
 
 enum reducer { REDUCER_SUM, REDUCER_MIN, REDUCER_MAX, REDUCER_CELLS };
 

@@ -1,10 +1,10 @@
 #include "course/verdict.h"
 
-#include "formats/json.h"
-#include "formats/run.h"
-#include "formats/text.h"
-#include "tools/tool.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/text.h"
+#include "launch/tool.h"
+#include "profile/run.h"
+#include "report/json.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static void judge_ending(struct verdict *verdict, struct recording *recording,
     char *outcome = run_outcome(recording);
     if (finding_of(findings, FINDING_DEADLOCK))
         line->seen = text_format("It was stopped in a deadlock.");
-    else if (!complete && (double)catalog->job.ended >= verdict->lab->limit * WIRE_SECOND)
+    else if (!complete && (double)catalog->job.ended >= verdict->lab->limit * SECOND)
         line->seen = text_format("It was stopped at the limit of %g s.", verdict->lab->limit);
     else if (findings && finding_fatal(findings[0].kind))
         line->seen = array_text(findings[0].text);

@@ -1,6 +1,6 @@
 #include "diagnose/culprit.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 /* A stretch has no end while it lasts, so it goes by its beginning. */
 struct stretch_name {

@@ -1,7 +1,7 @@
 #include "diagnose/efficiency.h"
 
+#include "base/array.h"
 #include "query/query.h"
-#include "wire/array.h"
 
 #include <math.h>
 

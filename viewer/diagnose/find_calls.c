@@ -3,22 +3,22 @@
 #include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 enum {
     SMALL_BYTES = 1024, /* the largest class of small messages starts here */
     SMALL_RATE = 5000,  /* calls a second, on the busiest rank */
 };
 
-#define COSTLY_PER_RANK (250.0 * WIRE_MILLISECOND)
+#define COSTLY_PER_RANK (250.0 * MILLISECOND)
 
 #define POLLS    WIRE_BIT(WIRE_AWAITS_POLL)
 #define BLOCKING (~(POLLS | WIRE_BIT(WIRE_AWAITS_NOTHING)))
 
 static bool busy_with_calls(const struct survey *survey, double calls)
 {
-    return calls * WIRE_SECOND >= SMALL_RATE * survey->efficiency.elapsed;
+    return calls * SECOND >= SMALL_RATE * survey->efficiency.elapsed;
 }
 
 /* Points a finding at the call with the most of a statistic, and names that call. */
@@ -38,8 +38,8 @@ static struct phrase aim_at_call(const struct survey *survey, struct finding *fi
                     finding->target.site);
     double calls = survey_sum(places, STATISTIC_COUNT, row, awaits);
     phrase_evidence(
-        finding, "%s: %s calls of %s on average", call.text, words_integer((int64_t)calls).text,
-        words_time(survey_sum(places, STATISTIC_TIME, row, awaits) / MAX(calls, 1)).text);
+        finding, "%s: %s calls of %s on average", call.text, human_integer((int64_t)calls).text,
+        human_time(survey_sum(places, STATISTIC_TIME, row, awaits) / MAX(calls, 1)).text);
     return call;
 }
 
@@ -92,13 +92,13 @@ static void tell_small_messages(struct survey *survey, const struct traffic *tra
                         phrase_ranks(survey->catalog, causes).text,
                         messages ? phrase_number(arrlenu(causes), "sends", "send")
                                  : phrase_number(arrlenu(causes), "makes", "make"),
-                        words_count(count).text, messages ? "messages" : "collective calls",
-                        words_bytes(traffic->sent / count).text, words_time(lost).text, call.text);
+                        human_count(count).text, messages ? "messages" : "collective calls",
+                        human_bytes(traffic->sent / count).text, human_time(lost).text, call.text);
     finding->remedy = array_text("Each call costs about the same whatever it carries: pack many "
                                  "values into one message or one collective.");
     phrase_evidence(finding, "The busiest rank makes %s calls a second with under %s each",
-                    words_count(traffic->busiest * WIRE_SECOND / survey->efficiency.elapsed).text,
-                    words_bytes(2 * SMALL_BYTES).text);
+                    human_count(traffic->busiest * SECOND / survey->efficiency.elapsed).text,
+                    human_bytes(2 * SMALL_BYTES).text);
     arrfree(causes);
 }
 
@@ -155,12 +155,12 @@ void find_polling(struct survey *survey)
     finding->text = phrase_sentence("%s %s a total of %s on polls that find nothing, as in %s.",
                                     phrase_ranks(survey->catalog, pollers).text,
                                     phrase_number(arrlenu(pollers), "spends", "spend"),
-                                    words_time(lost).text, call.text);
+                                    human_time(lost).text, call.text);
     finding->remedy = array_text("Do more work between the polls, or, if there is none to do, "
                                  "block in MPI_Wait or MPI_Probe.");
     if (waited > lost / 10)
         phrase_evidence(finding, "%s of it is a spin, and also counts as waiting for a late rank",
-                        words_time(waited).text);
+                        human_time(waited).text);
     arrfree(pollers);
 }
 
@@ -191,7 +191,7 @@ void find_costly_calls(struct survey *survey)
         if (survey->findings[i].kind == FINDING_OVERSUBSCRIBED)
             return;
         if (survey->findings[i].kind >= FINDING_SLOW_NODE)
-            explained += survey->findings[i].seconds * WIRE_SECOND;
+            explained += survey->findings[i].seconds * SECOND;
     }
     lost -= explained;
     if (lost < survey->total.covered / 3 || lost <= COSTLY_PER_RANK * survey->ranks)
@@ -208,7 +208,7 @@ void find_costly_calls(struct survey *survey)
     finding->text = phrase_sentence(
         "%s %s a total of %s in MPI that no late rank accounts for, above all in %s.",
         phrase_ranks(survey->catalog, callers).text,
-        phrase_number(arrlenu(callers), "spends", "spend"), words_time(lost).text, call.text);
+        phrase_number(arrlenu(callers), "spends", "spend"), human_time(lost).text, call.text);
     finding->remedy = array_text(kind_remedies[top]);
     arrfree(callers);
     free(times);

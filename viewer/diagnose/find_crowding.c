@@ -5,8 +5,8 @@
 #include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +37,7 @@ static struct usage usage_between(const struct wire_state *before, const struct 
     /* A count that fell belongs to a new thread with an old one's id. */
     struct wire_state start =
         before && before->cpu_time <= after->cpu_time ? *before : (struct wire_state){0};
-    double preemptions = (double)(after->preemptions - start.preemptions) * WIRE_SECOND / time;
+    double preemptions = (double)(after->preemptions - start.preemptions) * SECOND / time;
     return (struct usage){.share = fmin((double)(after->cpu_time - start.cpu_time) / time, 1),
                           .preemptions = after->preemptions < 0 ? LEAST_PREEMPTIONS : preemptions};
 }
@@ -212,8 +212,8 @@ static void tell_oversubscribed(struct survey *survey, const struct crowding *cr
         array_text("Run no more ranks and threads than there are cpus for them. Until "
                    "then, trust only waits that are much longer than a time slice.");
     phrase_evidence(finding, "Each is on a cpu %s of the time, and is preempted %s times a second",
-                    words_percent(worst->share / worst->threads).text,
-                    words_count(round(worst->preemptions / worst->threads)).text);
+                    human_percent(worst->share / worst->threads).text,
+                    human_count(round(worst->preemptions / worst->threads)).text);
     phrase_evidence(finding, "It affects %s",
                     phrase_ranks(survey->catalog, crowding->processes).text);
 }

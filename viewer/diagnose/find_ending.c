@@ -3,15 +3,15 @@
 #include "diagnose/places.h"
 #include "diagnose/survey.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 #include <math.h>
 #include <signal.h>
 #include <string.h>
 
 /* Ranks whose ends are this close ended together: a lost rank is last seen at a sample's end. */
-#define TOGETHER (20 * WIRE_MILLISECOND)
+#define TOGETHER (20 * MILLISECOND)
 
 struct story {
     uint32_t *causes;
@@ -144,7 +144,7 @@ void find_ending(struct survey *survey)
     int64_t end =
         story.causes ? catalog->processes[story.causes[0]].record.end : finding->target.to;
     finding->text = phrase_sentence("%s, after %s.", story.what.text,
-                                    words_time((double)(end - catalog->origin)).text);
+                                    human_time((double)(end - catalog->origin)).text);
     finding->remedy = array_text(
         hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
     if (catalog->job.ended)

@@ -2,26 +2,24 @@
 #include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "base/text.h"
+#include "launch/launchers.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The time that the ranks of a running job get to report, after the last that did. */
-#define REPORT_WITHIN (5 * WIRE_SECOND)
+#define REPORT_WITHIN (5 * SECOND)
 
 /* Whether the job's command is itself a launcher, and so meant to start one world. */
 static bool launched_directly(const char *command)
 {
-    static const char *const launchers[] = {"mpiexec", "mpirun", "orterun", "prterun", "srun"};
-    const char *name = command + strcspn(command, " ");
-    while (name > command && name[-1] != '/')
-        name--;
-    for (size_t i = 0; i < COUNT_OF(launchers); i++)
-        if (strncmp(name, launchers[i], strlen(launchers[i])) == 0)
-            return true;
-    return false;
+    char *first = text_format("%.*s", (int)strcspn(command, " "), command);
+    bool direct = launchers_include(basename(first));
+    free(first);
+    return direct;
 }
 
 /* The processes that ran the same program as the first lone one, alone and at the same time. */
@@ -59,7 +57,7 @@ void find_wrong_launcher(struct survey *survey)
         finding->text = phrase_sentence("The job ran as %s separate worlds of one rank each: its "
                                         "launcher does not belong to the "
                                         "program's MPI, %s.",
-                                        words_integer(arrlen(twins)).text, first->library);
+                                        human_integer(arrlen(twins)).text, first->library);
         finding->remedy = array_text(
             strstr(first->library, "Open MPI")
                 ? "Start it with Open MPI's own mpiexec (mpiexec.openmpi on Debian), or with srun "
@@ -129,9 +127,9 @@ void find_missing_ranks(struct survey *survey)
         finding->ranks = missing;
         finding->text =
             phrase_sentence("%s of %s ranks%s never reported (%s), most likely because %s.",
-                            words_integer(arrlen(missing)).text, words_integer(step->size).text,
+                            human_integer(arrlen(missing)).text, human_integer(step->size).text,
                             arrlen(catalog->steps) > 1 ? phrase(" of step %td", id).text : "",
-                            words_list(missing, arrlenu(missing)).text, excuse.cause);
+                            human_list(missing, arrlenu(missing)).text, excuse.cause);
         finding->remedy = array_text(excuse.remedy);
         if (first_unwatched(catalog))
             phrase_evidence(finding, "%s", first_unwatched(catalog)->text);

@@ -2,12 +2,12 @@
 #include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 #include <math.h>
 
-#define LEAST_TIME   (2 * WIRE_SECOND)
+#define LEAST_TIME   (2 * SECOND)
 #define LEAST_GROWTH (32.0 * 1024 * 1024)
 #define LEAST_SHARE  0.2 /* of the size before */
 
@@ -31,19 +31,19 @@ static double *resident_after(struct survey *survey, int part)
 static void tell_growth(struct survey *survey, const uint32_t *growing, double *const *resident)
 {
     uint32_t id = growing[0];
-    double seconds = (double)(survey->to - survey->from) / WIRE_SECOND * (PARTS - 1) / PARTS;
+    double seconds = (double)(survey->to - survey->from) / SECOND * (PARTS - 1) / PARTS;
     struct finding *finding = survey_add(survey, FINDING_MEMORY_GROWTH, growing, NAN);
     finding->text = phrase_sentence(
         "The memory of %s keeps growing, by %s%s a second, to %s.",
         phrase_ranks(survey->catalog, growing).text, phrase_number(arrlenu(growing), "", "up to "),
-        words_bytes((resident[PARTS][id] - resident[1][id]) / seconds).text,
-        words_bytes(resident[PARTS][id]).text);
+        human_bytes((resident[PARTS][id] - resident[1][id]) / seconds).text,
+        human_bytes(resident[PARTS][id]).text);
     finding->remedy =
         array_text("Look for what each step allocates and never frees, MPI's requests, "
                    "datatypes and communicators included, or for unreceived messages.");
     for (int part = 1; part <= PARTS; part++)
         phrase_evidence(finding, "%s holds %s after %d%% of the time",
-                        phrase_rank(survey->catalog, id).text, words_bytes(resident[part][id]).text,
+                        phrase_rank(survey->catalog, id).text, human_bytes(resident[part][id]).text,
                         100 * part / PARTS);
 }
 

@@ -1,8 +1,8 @@
 /* Ranks that keep others waiting: by turns, as a whole node, or each in its own way. */
 #include "diagnose/culprit.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@
 #define MESSAGES     (AWAITS(SENDER) | AWAITS(RECEIVER) | AWAITS(BOTH) | AWAITS(POLL))
 #define MEETINGS     (AWAITS(ALL) | AWAITS(CONTRIBUTORS) | AWAITS(NOTHING))
 
-#define TIME_SLICES (20.0 * WIRE_MILLISECOND)
+#define TIME_SLICES (20.0 * MILLISECOND)
 
 static const struct sort {
     enum finding_kind kind;
@@ -128,7 +128,7 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
     struct finding *finding = survey_add(survey, kind, culprits, lost);
     finding->estimated = survey->total.guessed > survey->total.waited / 100;
     finding->target.view = FINDING_VIEW_TIMELINE;
-    *waiting = phrase("a total of %s%s", finding->estimated ? "about " : "", words_time(lost).text);
+    *waiting = phrase("a total of %s%s", finding->estimated ? "about " : "", human_time(lost).text);
 
     double most;
     ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, awaits, &most);
@@ -141,18 +141,18 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
     *waiting = phrase("%s%s in %s", waiting->text, most < 0.8 * lost ? ", most" : "", call.text);
     double time = survey_sum(&survey->places, STATISTIC_TIME, (size_t)row, awaits);
     phrase_evidence(finding, "%s takes %s, of which %s is waiting", call.text,
-                    words_time(time).text, words_time(most).text);
+                    human_time(time).text, human_time(most).text);
     return finding;
 }
 
 static void add_efficiency(const struct survey *survey, struct finding *finding)
 {
     phrase_evidence(finding, "Load balance is %s, communication efficiency %s",
-                    words_percent(survey->efficiency.load_balance).text,
-                    words_percent(survey->efficiency.communication).text);
+                    human_percent(survey->efficiency.load_balance).text,
+                    human_percent(survey->efficiency.communication).text);
     if (finding->estimated)
         phrase_evidence(finding, "%s of the job's waiting is estimated from the shortest calls",
-                        words_percent(survey->total.guessed / survey->total.waited).text);
+                        human_percent(survey->total.guessed / survey->total.waited).text);
 }
 
 /* The work is even, yet most ranks are idle at any time, because each needs another's result. */
@@ -175,7 +175,7 @@ static bool find_serialization(struct blame *blame)
     finding->text = phrase_sentence(
         "The ranks take turns%s: on average %.1f of %s work at a time, and they wait %s.",
         culprit_common_stretch(survey, ~0U).text, working,
-        words_integer((int64_t)survey->ranks).text, waiting.text);
+        human_integer((int64_t)survey->ranks).text, waiting.text);
     finding->remedy = array_text("Break the chain: send before computing, pass the work on in "
                                  "smaller pieces, or use a collective such as MPI_Scan.");
     add_efficiency(survey, finding);
@@ -220,8 +220,8 @@ static void tell_slow_node(struct blame *blame, const struct catalog_node *node,
         "Look on that node for other processes, a lower clock or missing memory, or leave it out "
         "of the job. If the slowness follows the ranks to another node, it is their work.");
     phrase_evidence(finding, "Its ranks compute %s on average and at least %s; the others %s",
-                    words_time(work.mean).text, words_time(work.least).text,
-                    words_time(elsewhere).text);
+                    human_time(work.mean).text, human_time(work.least).text,
+                    human_time(elsewhere).text);
     add_efficiency(survey, finding);
 
     for (size_t sort = 0; sort < SORTS; sort++) {
@@ -275,8 +275,8 @@ static void tell_steady(struct survey *survey, struct finding *finding, const st
     finding->remedy = array_text(sort->remedy);
     if (stretch.time > 0)
         phrase_evidence(finding, "%s spends %s%s, the others %s on average",
-                        phrase_rank(catalog, culprits[0]).text, words_time(stretch.time).text,
-                        stretch.where.text, words_time(stretch.usual).text);
+                        phrase_rank(catalog, culprits[0]).text, human_time(stretch.time).text,
+                        stretch.where.text, human_time(stretch.usual).text);
 }
 
 static void tell_moving(const struct survey *survey, struct finding *finding,
@@ -320,9 +320,9 @@ static void tell_sort(struct blame *blame, size_t index)
     for (ptrdiff_t i = 0; i < MIN(arrlen(culprits), MOST_CULPRITS); i++)
         phrase_evidence(finding, "%s is the first cause of %s; it computes %s, the mean is %s",
                         phrase_rank(survey->catalog, culprits[i]).text,
-                        words_time(blame->caused[index][culprits[i]]).text,
-                        words_time(work_of(survey, culprits[i])).text,
-                        words_time(mean_work(survey)).text);
+                        human_time(blame->caused[index][culprits[i]]).text,
+                        human_time(work_of(survey, culprits[i])).text,
+                        human_time(mean_work(survey)).text);
     add_efficiency(survey, finding);
     arrfree(culprits);
 }

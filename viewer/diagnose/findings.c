@@ -1,8 +1,8 @@
 #include "diagnose/findings.h"
 
+#include "base/array.h"
 #include "diagnose/hang.h"
 #include "diagnose/survey.h"
-#include "wire/array.h"
 
 #include <math.h>
 

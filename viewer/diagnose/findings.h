@@ -2,7 +2,7 @@
  * Why a job is slow or stuck: who causes it, what it costs and what to change. A healthy job has no
  * finding. docs/metrics.md defines each kind.
  *
- * A finding owns its arrays and texts. Texts are clean (words_clean), and each is one line of any
+ * A finding owns its arrays and texts. Texts are clean (utf8_clean), and each is one line of any
  * length, for the caller to wrap.
  */
 #pragma once

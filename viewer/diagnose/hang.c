@@ -1,18 +1,18 @@
 #include "diagnose/hang.h"
 
-#include "diagnose/graph.h"
+#include "base/array.h"
+#include "base/human.h"
 #include "diagnose/phrase.h"
 #include "diagnose/places.h"
+#include "diagnose/wait_graph.h"
 #include "query/dimension.h"
-#include "query/words.h"
-#include "wire/array.h"
 
 #include <math.h>
 
 enum { MOST_LINES = 8 };
 
 /* Starting a large job takes a while. */
-#define INIT_STALL_AFTER (30 * WIRE_SECOND)
+#define INIT_STALL_AFTER (30 * SECOND)
 
 /* One step of a deadlock: a process, and the stuck one that it waits for. */
 struct link {
@@ -20,26 +20,26 @@ struct link {
     const struct wire_leg *leg;
 };
 
-static struct link link_of(const struct graph *graph, uint32_t id)
+static struct link link_of(const struct wait_graph *graph, uint32_t id)
 {
     /* A small send may long be done, so a receive is the better witness. */
     struct wire_range edges = graph->nodes[id].edges;
     struct link link = {id, id, graph->edges[edges.first].leg};
     int best = -1;
     for (uint32_t i = edges.first; i < edges.first + edges.count; i++) {
-        const struct graph_edge *edge = &graph->edges[i];
+        const struct wait_graph_edge *edge = &graph->edges[i];
         int score = 2 * !edge->matched + (edge->leg->role != WIRE_LEG_SEND);
-        if (graph_stuck(graph, edge->to) && score > best) {
+        if (wait_graph_stuck(graph, edge->to) && score > best) {
             link = (struct link){id, edge->to, edge->leg};
             best = score;
         }
     }
-    const struct graph_node *group = &graph->nodes[link.blocker];
-    if (group->status != GRAPH_GROUP)
+    const struct wait_graph_node *group = &graph->nodes[link.blocker];
+    if (group->status != WAIT_GRAPH_GROUP)
         return link;
     link.blocker = id;
     for (uint32_t i = 0; i < group->edges.count && link.blocker == id; i++)
-        if (graph_stuck(graph, graph->edges[group->edges.first + i].to))
+        if (wait_graph_stuck(graph, graph->edges[group->edges.first + i].to))
             link.blocker = graph->edges[group->edges.first + i].to;
     return link;
 }
@@ -51,7 +51,7 @@ struct deadlock {
 };
 
 /* Ids follow the order in which ranks first reported, which is no order to tell a circle in. */
-static struct link lowest_in_circle(const struct graph *graph, struct link first)
+static struct link lowest_in_circle(const struct wait_graph *graph, struct link first)
 {
     const struct catalog_process *processes = graph->catalog->processes;
     struct link lowest = first;
@@ -62,10 +62,10 @@ static struct link lowest_in_circle(const struct graph *graph, struct link first
     return lowest;
 }
 
-static void note_cause(struct deadlock *deadlock, const struct graph *graph, struct link first)
+static void note_cause(struct deadlock *deadlock, const struct wait_graph *graph, struct link first)
 {
     bool show = !deadlock->shown;
-    if (graph->nodes[first.blocker].status == GRAPH_GONE) {
+    if (graph->nodes[first.blocker].status == WAIT_GRAPH_GONE) {
         arrput(deadlock->causes, first.blocker);
         if (first.leg->role != WIRE_LEG_COLLECTIVE && graph->nodes[first.blocker].state)
             arrput(deadlock->causes, first.process);
@@ -83,17 +83,17 @@ static void note_cause(struct deadlock *deadlock, const struct graph *graph, str
 }
 
 /* Follows the stuck processes from each one to a circle, or to a process that is gone. */
-static struct deadlock find_deadlock(const struct graph *graph)
+static struct deadlock find_deadlock(const struct wait_graph *graph)
 {
     struct deadlock deadlock = {0};
     size_t count = arrlenu(graph->catalog->processes);
     uint32_t *walks = array_zeroed(count + 1, sizeof *walks); /* that first met each, from 1 */
     for (uint32_t start = 0; start < count; start++) {
-        if (graph->nodes[start].status != GRAPH_WAITING || !graph_stuck(graph, start))
+        if (graph->nodes[start].status != WAIT_GRAPH_WAITING || !wait_graph_stuck(graph, start))
             continue;
         deadlock.lost += (double)graph->nodes[start].lasted;
         struct link link = {.blocker = start};
-        while (!walks[link.blocker] && graph->nodes[link.blocker].status == GRAPH_WAITING) {
+        while (!walks[link.blocker] && graph->nodes[link.blocker].status == WAIT_GRAPH_WAITING) {
             walks[link.blocker] = start + 1;
             link = link_of(graph, link.blocker);
         }
@@ -108,7 +108,7 @@ static struct deadlock find_deadlock(const struct graph *graph)
     return deadlock;
 }
 
-static struct phrase call_of(const struct graph *graph, uint32_t process)
+static struct phrase call_of(const struct wait_graph *graph, uint32_t process)
 {
     const struct wire_key *key = &graph->nodes[process].state->key;
     return phrase_call(graph->catalog, key->type, key->site);
@@ -124,32 +124,32 @@ static struct phrase describe_leg(const struct catalog *catalog, const struct wi
                       leg->peer < 0 ? "" : ", rooted at ", leg->peer < 0 ? "" : peer.text);
     struct phrase tag = leg->tag == WIRE_TAG_ANY ? phrase("any tag") : phrase("tag %d", leg->tag);
     if (leg->role == WIRE_LEG_SEND)
-        return phrase("a send of %s to %s with %s on %s", words_bytes((double)leg->bytes).text,
+        return phrase("a send of %s to %s with %s on %s", human_bytes((double)leg->bytes).text,
                       peer.text, tag.text, comm);
     return phrase("a receive from %s with %s on %s", peer.text, tag.text, comm);
 }
 
 /* Whether a link's process has started the other end of one of its blocker's requests. */
-static bool answered(const struct graph *graph, const struct link *link,
+static bool answered(const struct wait_graph *graph, const struct link *link,
                      const struct wire_leg *theirs)
 {
     int32_t me = graph->catalog->processes[link->process].record.rank;
     int32_t them = graph->catalog->processes[link->blocker].record.rank;
     size_t count;
-    const struct wire_leg *mine = graph_legs(graph, link->process, &count);
+    const struct wire_leg *mine = wait_graph_legs(graph, link->process, &count);
     for (size_t i = 0; i < count; i++)
         if (mine[i].role == WIRE_LEG_SEND
-                ? mine[i].peer == them && graph_fits(&mine[i], me, theirs)
-                : theirs->role == WIRE_LEG_SEND && graph_fits(theirs, them, &mine[i]))
+                ? mine[i].peer == them && wait_graph_fits(&mine[i], me, theirs)
+                : theirs->role == WIRE_LEG_SEND && wait_graph_fits(theirs, them, &mine[i]))
             return true;
     return false;
 }
 
 /* An open request of the blocker that would release a link, but for its tag or communicator. */
-static const struct wire_leg *near_miss(const struct graph *graph, const struct link *link)
+static const struct wire_leg *near_miss(const struct wait_graph *graph, const struct link *link)
 {
     size_t count;
-    const struct wire_leg *legs = graph_legs(graph, link->blocker, &count), *mine = link->leg;
+    const struct wire_leg *legs = wait_graph_legs(graph, link->blocker, &count), *mine = link->leg;
     int32_t rank = graph->catalog->processes[link->process].record.rank;
     for (size_t i = 0; i < count && mine->role != WIRE_LEG_COLLECTIVE; i++)
         if (legs[i].role != WIRE_LEG_COLLECTIVE && legs[i].peer == rank &&
@@ -159,10 +159,10 @@ static const struct wire_leg *near_miss(const struct graph *graph, const struct 
     return NULL;
 }
 
-static const char *deadlock_remedy(const struct graph *graph, const struct link *links)
+static const char *deadlock_remedy(const struct wait_graph *graph, const struct link *links)
 {
-    const struct graph_node *last = &graph->nodes[arrlast(links).blocker];
-    if (last->status == GRAPH_GONE && !last->state &&
+    const struct wait_graph_node *last = &graph->nodes[arrlast(links).blocker];
+    if (last->status == WAIT_GRAPH_GONE && !last->state &&
         graph->catalog->processes[arrlast(links).blocker].record.ending != WIRE_ENDING_FINALIZED)
         return "End the job, and find out from its output why that rank ended.";
     size_t sends = 0, collectives = 0;
@@ -178,7 +178,7 @@ static const char *deadlock_remedy(const struct graph *graph, const struct link 
     if (collectives)
         return "Make every rank of the communicator call the same collectives, in the same order "
                "and with the same root.";
-    if (last->status == GRAPH_GONE)
+    if (last->status == WAIT_GRAPH_GONE)
         return "Give each receive a send with the same tag and communicator before MPI_Finalize, "
                "and each send a receive.";
     if (sends == arrlenu(links))
@@ -188,7 +188,7 @@ static const char *deadlock_remedy(const struct graph *graph, const struct link 
            "peers agree.";
 }
 
-static char *deadlock_text(const struct graph *graph, const struct link *links)
+static char *deadlock_text(const struct wait_graph *graph, const struct link *links)
 {
     static const char *const fates[] = {
         [WIRE_ENDING_FINALIZED] = "has finalized",
@@ -200,9 +200,9 @@ static char *deadlock_text(const struct graph *graph, const struct link *links)
     struct phrase first = phrase("%s waits in %s", phrase_rank(catalog, links->process).text,
                                  call_of(graph, links->process).text);
     struct phrase second = phrase_rank(catalog, links->blocker);
-    const struct graph_node *blocker = &graph->nodes[links->blocker];
+    const struct wait_graph_node *blocker = &graph->nodes[links->blocker];
     uint32_t ending = MIN(catalog->processes[links->blocker].record.ending, WIRE_ENDING_VANISHED);
-    if (blocker->status == GRAPH_GONE)
+    if (blocker->status == WAIT_GRAPH_GONE)
         return phrase_sentence("%s for %s, which %s.", first.text, second.text,
                                blocker->state ? "is already in MPI_Finalize" : fates[ending]);
     if (arrlen(links) == 1)
@@ -211,27 +211,27 @@ static char *deadlock_text(const struct graph *graph, const struct link *links)
         return phrase_sentence("%s for %s, which waits for it in %s.", first.text, second.text,
                                call_of(graph, links->blocker).text);
     return phrase_sentence("%s for %s, in a circle of %s ranks that wait for each other.",
-                           first.text, second.text, words_integer(arrlen(links)).text);
+                           first.text, second.text, human_integer(arrlen(links)).text);
 }
 
-static void add_places(struct finding *finding, const struct graph *graph)
+static void add_places(struct finding *finding, const struct wait_graph *graph)
 {
     struct place *places = places_group(graph->catalog, graph->moment);
     places_tell(places, finding);
     places_free(places);
 }
 
-static void tell_link(const struct graph *graph, const struct link *links, const struct link *link,
-                      struct finding *finding)
+static void tell_link(const struct wait_graph *graph, const struct link *links,
+                      const struct link *link, struct finding *finding)
 {
     enum { MOST_LEGS = 3 };
     const struct catalog *catalog = graph->catalog;
-    const struct graph_node *node = &graph->nodes[link->process];
+    const struct wait_graph_node *node = &graph->nodes[link->process];
     struct phrase awaited = describe_leg(catalog, link->leg);
 
     /* It is not known which requests of a call are done. */
     for (uint32_t i = 0, told = 1; i < node->edges.count && told <= MOST_LEGS; i++) {
-        const struct graph_edge *edge = &graph->edges[node->edges.first + i];
+        const struct wait_graph_edge *edge = &graph->edges[node->edges.first + i];
         if (edge->leg != link->leg && !edge->matched && edge->leg->role == link->leg->role)
             awaited =
                 phrase("%s, or %s", awaited.text,
@@ -240,7 +240,7 @@ static void tell_link(const struct graph *graph, const struct link *links, const
     phrase_evidence(finding, "%s -> %s: in %s for %s, on %s",
                     phrase_rank(catalog, link->process).text,
                     phrase_rank(catalog, link->blocker).text, call_of(graph, link->process).text,
-                    words_time((double)node->lasted).text, awaited.text);
+                    human_time((double)node->lasted).text, awaited.text);
 
     const struct wire_leg *miss = near_miss(graph, link);
     const struct link *next = link == &arrlast(links) ? links : link + 1;
@@ -249,7 +249,7 @@ static void tell_link(const struct graph *graph, const struct link *links, const
                         phrase_rank(catalog, link->blocker).text, describe_leg(catalog, miss).text);
 }
 
-static void tell_deadlock(const struct graph *graph, const struct deadlock *deadlock,
+static void tell_deadlock(const struct wait_graph *graph, const struct deadlock *deadlock,
                           struct finding *finding)
 {
     const struct catalog *catalog = graph->catalog;
@@ -257,91 +257,93 @@ static void tell_deadlock(const struct graph *graph, const struct deadlock *dead
     *finding =
         (struct finding){.kind = FINDING_DEADLOCK,
                          .ranks = phrase_rank_numbers(catalog, deadlock->causes),
-                         .seconds = deadlock->lost / WIRE_SECOND,
+                         .seconds = deadlock->lost / SECOND,
                          .share = NAN,
                          .text = deadlock_text(graph, links),
                          .remedy = array_text(deadlock_remedy(graph, links)),
                          .target = {FINDING_VIEW_RANKS, (int32_t)links->process,
                                     graph->nodes[links->process].state->key.site, 0, graph->now}};
     for (ptrdiff_t i = 0; i < arrlen(links); i++) {
-        const struct graph_node *node = &graph->nodes[links[i].process];
+        const struct wait_graph_node *node = &graph->nodes[links[i].process];
         finding->target.from = MAX(finding->target.from, node->state->since);
         if (i < MOST_LINES)
             tell_link(graph, links, &links[i], finding);
     }
     if (arrlen(links) > MOST_LINES)
         phrase_evidence(finding, "The circle has %s more ranks",
-                        words_integer(arrlen(links) - MOST_LINES).text);
+                        human_integer(arrlen(links) - MOST_LINES).text);
     if (arrlen(links) < arrlen(graph->moment->samples))
         add_places(finding, graph);
 }
 
-static bool stalled(const struct graph *graph, uint32_t id)
+static bool stalled(const struct wait_graph *graph, uint32_t id)
 {
-    const struct graph_node *node = &graph->nodes[id];
-    if (!node->state || (node->status != GRAPH_WAITING && node->status != GRAPH_GONE))
+    const struct wait_graph_node *node = &graph->nodes[id];
+    if (!node->state || (node->status != WAIT_GRAPH_WAITING && node->status != WAIT_GRAPH_GONE))
         return false;
-    bool starting = node->status == GRAPH_WAITING && node->state->key.kind == WIRE_KIND_LIFECYCLE;
+    bool starting =
+        node->status == WAIT_GRAPH_WAITING && node->state->key.kind == WIRE_KIND_LIFECYCLE;
     return node->lasted >= (starting ? INIT_STALL_AFTER : HANG_STALL_AFTER);
 }
 
 /* The processes that are waited for and do not wait themselves. */
-static uint32_t *awaited(const struct graph *graph, const uint32_t *waiters)
+static uint32_t *awaited(const struct wait_graph *graph, const uint32_t *waiters)
 {
     bool by_all = false;
     for (ptrdiff_t i = 0; i < arrlen(waiters); i++)
         by_all |= !graph->nodes[waiters[i]].edges.count;
     uint32_t *processes = NULL;
     for (uint32_t id = 0; id < arrlenu(graph->catalog->processes); id++) {
-        const struct graph_node *node = &graph->nodes[id];
-        if ((node->status == GRAPH_ACTIVE || node->status == GRAPH_SILENT) &&
+        const struct wait_graph_node *node = &graph->nodes[id];
+        if ((node->status == WAIT_GRAPH_ACTIVE || node->status == WAIT_GRAPH_SILENT) &&
             (by_all || node->first_in >= 0))
             arrput(processes, id);
     }
     return processes;
 }
 
-static struct phrase describe_awaited(const struct graph *graph, const uint32_t *processes)
+static struct phrase describe_awaited(const struct wait_graph *graph, const uint32_t *processes)
 {
-    const struct graph_node *node = &graph->nodes[processes[0]];
+    const struct wait_graph_node *node = &graph->nodes[processes[0]];
     struct phrase who = phrase_ranks(graph->catalog, processes);
     if (arrlen(processes) > 1)
         return phrase("%s have yet to come", who.text);
-    if (node->status == GRAPH_SILENT)
+    if (node->status == WAIT_GRAPH_SILENT)
         return phrase(
             "%s has not reported for %s", who.text,
-            words_time((double)(graph->now - (node->sample ? node->sample->end : 0))).text);
-    if (!node->state || wire_in_mpi(node->state->key.kind) || node->lasted < WIRE_SECOND)
+            human_time((double)(graph->now - (node->sample ? node->sample->end : 0))).text);
+    if (!node->state || wire_in_mpi(node->state->key.kind) || node->lasted < SECOND)
         return phrase("%s is busy with other calls", who.text);
     const struct wire_key *key = &node->state->key;
     return phrase("%s has been outside MPI for %s%s", who.text,
-                  words_time((double)node->lasted).text,
+                  human_time((double)node->lasted).text,
                   phrase_stretch(graph->catalog, key->region, key->site, WIRE_NONE).text);
 }
 
-static void tell_stall(const struct graph *graph, const uint32_t *waiters, struct finding *finding)
+static void tell_stall(const struct wait_graph *graph, const uint32_t *waiters,
+                       struct finding *finding)
 {
     const struct catalog *catalog = graph->catalog;
     uint32_t *causes = awaited(graph, waiters), longest = waiters[0];
     double lost = 0;
     bool together = true;
     for (ptrdiff_t i = 0; i < arrlen(waiters); i++) {
-        const struct graph_node *node = &graph->nodes[waiters[i]];
+        const struct wait_graph_node *node = &graph->nodes[waiters[i]];
         lost += (double)node->lasted;
         together &= node->state->key.site == graph->nodes[waiters[0]].state->key.site;
         if (node->state->since < graph->nodes[longest].state->since)
             longest = waiters[i];
     }
-    const struct graph_node *node = &graph->nodes[longest];
+    const struct wait_graph_node *node = &graph->nodes[longest];
     *finding = (struct finding){
         .kind = FINDING_STALL,
         .ranks = phrase_rank_numbers(catalog, causes),
-        .seconds = lost / WIRE_SECOND,
+        .seconds = lost / SECOND,
         .share = NAN,
         .text = phrase_sentence(
             "%s %s waited in %s for %s; %s.", phrase_ranks(catalog, waiters).text,
             phrase_number(arrlenu(waiters), "has", "have"),
-            together ? call_of(graph, longest).text : "MPI", words_time((double)node->lasted).text,
+            together ? call_of(graph, longest).text : "MPI", human_time((double)node->lasted).text,
             causes ? describe_awaited(graph, causes).text
                    : "no rank is computing, but it is not a certain deadlock"),
         .remedy =
@@ -365,7 +367,7 @@ static void tell_stall(const struct graph *graph, const uint32_t *waiters, struc
 }
 
 /* A few idle ranks, such as a master, are no stall: half of those that run must be waiting. */
-static bool find_stall(const struct graph *graph, struct finding *finding)
+static bool find_stall(const struct wait_graph *graph, struct finding *finding)
 {
     uint32_t *waiters = NULL;
     ptrdiff_t running = 0;
@@ -384,13 +386,13 @@ static bool find_stall(const struct graph *graph, struct finding *finding)
 bool hang_find(const struct catalog *catalog, const struct wire_batch *moment,
                struct finding *finding)
 {
-    struct graph graph = graph_build(catalog, moment);
+    struct wait_graph graph = wait_graph_build(catalog, moment);
     struct deadlock deadlock = find_deadlock(&graph);
     if (deadlock.shown)
         tell_deadlock(&graph, &deadlock, finding);
     bool found = deadlock.shown || find_stall(&graph, finding);
     arrfree(deadlock.shown);
     arrfree(deadlock.causes);
-    graph_free(&graph);
+    wait_graph_free(&graph);
     return found;
 }

@@ -9,8 +9,8 @@
 #include "diagnose/findings.h"
 
 /* How long ranks must have been blocked. */
-#define HANG_DEADLOCK_AFTER (2 * WIRE_SECOND)
-#define HANG_STALL_AFTER    (5 * WIRE_SECOND)
+#define HANG_DEADLOCK_AFTER (2 * SECOND)
+#define HANG_STALL_AFTER    (5 * SECOND)
 
 /*
  * Whether there is a hang in what recording_moment() gave. If so, fills `finding`, which the caller

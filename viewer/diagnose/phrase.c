@@ -1,8 +1,9 @@
 #include "diagnose/phrase.h"
 
+#include "base/array.h"
+#include "base/human.h"
+#include "base/utf8.h"
 #include "query/dimension.h"
-#include "query/words.h"
-#include "wire/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,7 +27,7 @@ __attribute__((format(printf, 1, 0))) static char *sentence(const char *format, 
     vsnprintf(line, sizeof line, format, arguments);
     if (line[0] >= 'a' && line[0] <= 'z')
         line[0] += 'A' - 'a';
-    return array_text(words_clean(line));
+    return array_text(utf8_clean(line));
 }
 
 char *phrase_sentence(const char *format, ...)
@@ -84,12 +85,12 @@ struct phrase phrase_ranks(const struct catalog *catalog, const uint32_t *proces
     if (arrlen(processes) == 1)
         return phrase_rank(catalog, processes[0]);
     int32_t *ranks = phrase_rank_numbers(catalog, processes);
-    struct words list = words_list(ranks, arrlenu(ranks));
+    struct short_text list = human_list(ranks, arrlenu(ranks));
     bool listed = arrlen(ranks) == arrlen(processes) && arrlen(ranks) <= 16 &&
                   strlen(list.text) <= LONGEST_LIST;
     arrfree(ranks);
     return listed ? phrase("ranks %s", list.text)
-                  : phrase("%s ranks", words_integer(arrlen(processes)).text);
+                  : phrase("%s ranks", human_integer(arrlen(processes)).text);
 }
 
 static struct phrase phrase_site(const struct catalog *catalog, uint32_t id)

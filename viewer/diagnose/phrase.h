@@ -1,4 +1,4 @@
-/* The parts of which findings build their sentences. Like words.h, they are returned by value. */
+/* The parts of which findings build their sentences. Like human.h, they are returned by value. */
 #pragma once
 
 #include "diagnose/findings.h"

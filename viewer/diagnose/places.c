@@ -1,8 +1,8 @@
 #include "diagnose/places.h"
 
+#include "base/array.h"
+#include "base/human.h"
 #include "diagnose/phrase.h"
-#include "query/words.h"
-#include "wire/array.h"
 
 struct place_name {
     uint32_t sort, type, site, region, ending;
@@ -60,7 +60,7 @@ static char *describe(const struct catalog *catalog, const struct place *place)
                                endings[MIN(place->ending, WIRE_ENDING_VANISHED)], where.text);
     bool alike = place->longest - place->shortest <= place->longest / 10;
     return phrase_sentence("%s %s for %s%s", who.text, where.text, alike ? "" : "up to ",
-                           words_time((double)place->longest).text);
+                           human_time((double)place->longest).text);
 }
 
 static int by_rank(const void *left, const void *right, void *catalog)
@@ -90,7 +90,7 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
         const struct wire_state *state = places_state(moment, sample);
         struct place_name name = name_of(state);
         int64_t lasted = state ? MAX(sample->end - state->since, 0) : 0;
-        if (process->ending && process->end <= now + WIRE_MILLISECOND) {
+        if (process->ending && process->end <= now + MILLISECOND) {
             if (process->ending == WIRE_ENDING_FINALIZED)
                 name = (struct place_name){0};
             name.sort = PLACE_ENDED;
@@ -136,6 +136,6 @@ void places_tell(const struct place *places, struct finding *finding)
         if (hidden <= 1 || i < AT_EACH_END || i >= count - AT_EACH_END)
             phrase_evidence(finding, "%s", places[i].text);
         else if (i == AT_EACH_END)
-            phrase_evidence(finding, "Ranks in %s more places", words_integer(hidden).text);
+            phrase_evidence(finding, "Ranks in %s more places", human_integer(hidden).text);
     }
 }

@@ -1,14 +1,14 @@
 #include "diagnose/survey.h"
 
+#include "base/array.h"
 #include "diagnose/phrase.h"
-#include "wire/array.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A loss is reported from this share of all ranks' time, and this time for each. */
 #define LEAST_SHARE    0.08
-#define LEAST_PER_RANK (25.0 * WIRE_MILLISECOND)
+#define LEAST_PER_RANK (25.0 * MILLISECOND)
 
 /* In nanoseconds a call. Below it, ranks wait for the cost of each other's calls, not for work. */
 #define LEAST_REAL_WAIT 2000.0
@@ -180,7 +180,7 @@ struct finding *survey_add(struct survey *survey, enum finding_kind kind, const 
     struct finding finding = {
         .kind = kind,
         .ranks = phrase_rank_numbers(survey->catalog, processes),
-        .seconds = lost / WIRE_SECOND,
+        .seconds = lost / SECOND,
         .share = survey->total.covered > 0 ? MIN(1, lost / survey->total.covered) : NAN,
         .target = {FINDING_VIEW_RANKS, arrlen(processes) ? (int32_t)processes[0] : -1, WIRE_NONE,
                    survey->from, survey->to}};

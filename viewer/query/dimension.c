@@ -1,7 +1,8 @@
 #include "query/dimension.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "base/utf8.h"
 #include "wire/codec.h"
 
 #include <stdio.h>
@@ -219,8 +220,8 @@ const char *dimension_label(const struct catalog *catalog, enum dimension dimens
         label_size(value, label);
         break;
     case DIMENSION_LENGTH:
-        LABEL("%s-%s", words_time((double)(1ULL << (id & 63))).text,
-              words_time(2 * (double)(1ULL << (id & 63))).text);
+        LABEL("%s-%s", human_time((double)(1ULL << (id & 63))).text,
+              human_time(2 * (double)(1ULL << (id & 63))).text);
         break;
     default:
         if (value < 0 || (dimension == DIMENSION_CPU && value == WIRE_CPU_UNKNOWN))
@@ -228,5 +229,5 @@ const char *dimension_label(const struct catalog *catalog, enum dimension dimens
         else
             LABEL("%lld", (long long)value);
     }
-    return words_clean(label);
+    return utf8_clean(label);
 }

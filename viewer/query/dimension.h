@@ -37,7 +37,7 @@ const char *dimension_name(enum dimension dimension);
 /* One line for help. */
 const char *dimension_help(enum dimension dimension);
 
-/* Writes the label of a value, as clean text (words_clean), and returns `label`. Not for bins. */
+/* Writes the label of a value, as clean text (utf8_clean), and returns `label`. Not for bins. */
 const char *dimension_label(const struct catalog *catalog, enum dimension dimension, int64_t value,
                             char label[DIMENSION_LABEL_SIZE]);
 

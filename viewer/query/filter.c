@@ -1,8 +1,9 @@
 /* Reads DIM=VALUES: numbers and ranges, or names and patterns, as the dimension's labels are. */
 #include "query/spec.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "base/spelling.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -28,7 +29,7 @@ static bool parse_number(enum dimension dimension, char *text, int64_t *value)
 {
     static const char prefixes[] = "kmgt";
     if (dimension == DIMENSION_LENGTH) {
-        if (!words_parse_time(text, value))
+        if (!human_parse_time(text, value))
             return false;
         *value = wire_length_class((uint64_t)*value);
         return true;
@@ -134,12 +135,12 @@ static bool add_named(const struct parser *parser, const char *pattern)
 
 static bool refuse_name(const struct parser *parser, const char *typed)
 {
-    struct words_nearest nearest = {.typed = typed};
+    struct spelling nearest = {.typed = typed};
     char labels[2][DIMENSION_LABEL_SIZE];
     size_t count = dimension_named_values(parser->catalog, parser->dimension);
     for (uint32_t value = 0; value < count; value++) {
         char *spare = labels[nearest.best == labels[0]];
-        words_offer(&nearest, dimension_label(parser->catalog, parser->dimension, value, spare));
+        spelling_offer(&nearest, dimension_label(parser->catalog, parser->dimension, value, spare));
     }
     return error_set(parser->error, "this run has no %s '%.200s'; the nearest is '%s'",
                      dimension_name(parser->dimension), typed, nearest.best);

@@ -1,8 +1,8 @@
-/* Turns the groups of a tally into the ordered rows and columns of a table. */
-#include "query/tally.h"
+/* Turns the groups of a query into the ordered rows and columns of a table. */
+#include "query/sums.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,21 +18,21 @@ struct side {
 };
 
 /* Finds the side's tuples among the groups, where they start at word `first`. */
-static struct side side_open(const struct tally *tally, struct table_axis *axis, size_t first)
+static struct side side_open(const struct sums *sums, struct table_axis *axis, size_t first)
 {
-    struct side side = {.catalog = tally->catalog, .axis = axis, .bins = 1};
+    struct side side = {.catalog = sums->catalog, .axis = axis, .bins = 1};
     for (int i = 0; i < axis->split.count; i++) {
         if (axis->split.dimensions[i] == DIMENSION_BIN)
-            side.bins = (size_t)tally->bins;
+            side.bins = (size_t)sums->bins;
         else
             side.tuples.width++;
     }
     if (side.tuples.width == 0)
         tuples_number(&side.tuples, &(uint32_t){0});
-    side.tuple_of_group = array_zeroed(tally->groups.count, sizeof *side.tuple_of_group);
-    for (size_t group = 0; group < tally->groups.count; group++)
+    side.tuple_of_group = array_zeroed(sums->groups.count, sizeof *side.tuple_of_group);
+    for (size_t group = 0; group < sums->groups.count; group++)
         side.tuple_of_group[group] =
-            tuples_number(&side.tuples, tuples_at(&tally->groups, group) + first);
+            tuples_number(&side.tuples, tuples_at(&sums->groups, group) + first);
     axis->count = side.tuples.count * side.bins;
     return side;
 }
@@ -113,63 +113,63 @@ static size_t side_position(const struct side *side, size_t group, size_t bin)
 }
 
 /* Where a measure stands among the sums of a group. */
-static size_t slot_of(const struct tally *tally, enum wire_measure measure)
+static size_t slot_of(const struct sums *sums, enum wire_measure measure)
 {
     size_t slot = 0;
-    while (tally->measures[slot] != measure)
+    while (sums->measures[slot] != measure)
         slot++;
     return slot;
 }
 
-static double *fill(const struct tally *tally, const struct side *rows, const struct side *columns,
+static double *fill(const struct sums *sums, const struct side *rows, const struct side *columns,
                     enum statistic statistic)
 {
     enum { BINS_AT_A_TIME = 8 }; /* one cache line of a row, from as many arrays as stay cached */
     bool average = statistic == STATISTIC_AVERAGE;
     bool of_calls = average || statistic == STATISTIC_MIN || statistic == STATISTIC_MAX;
-    size_t slot = slot_of(tally, average ? WIRE_TIME : (enum wire_measure)statistic);
-    size_t count_slot = average ? slot_of(tally, WIRE_COUNT) : slot;
-    size_t stride = (size_t)tally->measure_count, bins = (size_t)tally->bins;
+    size_t slot = slot_of(sums, average ? WIRE_TIME : (enum wire_measure)statistic);
+    size_t count_slot = average ? slot_of(sums, WIRE_COUNT) : slot;
+    size_t stride = (size_t)sums->measure_count, bins = (size_t)sums->bins;
     size_t size = rows->axis->count * columns->axis->count;
 
     double *values = array_zeroed(size, sizeof *values);
     for (size_t i = 0; of_calls && i < size; i++)
         values[i] = NAN;
     for (size_t first = 0; first < bins; first += BINS_AT_A_TIME) {
-        for (size_t group = 0; group < tally->groups.count; group++) {
+        for (size_t group = 0; group < sums->groups.count; group++) {
             for (size_t bin = first; bin < MIN(first + BINS_AT_A_TIME, bins); bin++) {
-                const double *sums = tally->sums[bin];
+                const double *of_bin = sums->of_bin[bin];
                 size_t at = group * stride;
-                if (at >= arrlenu(sums) || sums[at + count_slot] == 0)
+                if (at >= arrlenu(of_bin) || of_bin[at + count_slot] == 0)
                     continue;
                 values[side_position(rows, group, bin) * columns->axis->count +
                        side_position(columns, group, bin)] =
-                    average ? sums[at + slot] / sums[at + count_slot] : sums[at + slot];
+                    average ? of_bin[at + slot] / of_bin[at + count_slot] : of_bin[at + slot];
             }
         }
     }
     return values;
 }
 
-bool tally_lay_out(const struct tally *tally, unsigned statistics, struct table *table,
-                   struct error *error)
+bool sums_lay_out(const struct sums *sums, unsigned statistics, struct table *table,
+                  struct error *error)
 {
-    struct side rows = side_open(tally, &table->rows, 0);
-    struct side columns = side_open(tally, &table->columns, rows.tuples.width);
+    struct side rows = side_open(sums, &table->rows, 0);
+    struct side columns = side_open(sums, &table->columns, rows.tuples.width);
     bool fits = (double)table->rows.count * (double)table->columns.count <= QUERY_MAX_VALUES;
     if (fits) {
         side_order(&rows);
         side_order(&columns);
         for (enum statistic statistic = 0; statistic < STATISTICS; statistic++)
             if (statistics & WIRE_BIT(statistic))
-                table->values[statistic] = fill(tally, &rows, &columns, statistic);
+                table->values[statistic] = fill(sums, &rows, &columns, statistic);
     } else {
         error_write(error,
                     "table '%s' has %s rows and %s columns, more than %s values; filter it, or "
                     "list only the pairs that occur, as in rank:peer/all/count",
-                    table->title, words_integer((int64_t)table->rows.count).text,
-                    words_integer((int64_t)table->columns.count).text,
-                    words_integer(QUERY_MAX_VALUES).text);
+                    table->title, human_integer((int64_t)table->rows.count).text,
+                    human_integer((int64_t)table->columns.count).text,
+                    human_integer(QUERY_MAX_VALUES).text);
     }
     side_close(&rows);
     side_close(&columns);

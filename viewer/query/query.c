@@ -1,9 +1,11 @@
 /* Plans a query: what to read, and from how high in the recording's tree of summaries. */
 #include "query/query.h"
 
-#include "query/tally.h"
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "query/sums.h"
+#include "store/recording.h"
+#include "wire/codec.h"
 
 /* What a sketch may read of spans and full cells, so that a screen still answers at once. */
 enum { SKETCH_DETAIL_BYTES = 3 << 19 };
@@ -12,7 +14,7 @@ struct run {
     const struct query *query;
     unsigned dimensions; /* the set that the table is split or filtered by */
     enum wire_table source;
-    struct tally tally;
+    struct sums sums;
 };
 
 static void add_axis(struct run *run, const struct spec_axis *axis)
@@ -20,7 +22,7 @@ static void add_axis(struct run *run, const struct spec_axis *axis)
     for (int i = 0; i < axis->count; i++) {
         run->dimensions |= WIRE_BIT(axis->dimensions[i]);
         if (axis->dimensions[i] != DIMENSION_BIN)
-            run->tally.dimensions[run->tally.groups.width++] = axis->dimensions[i];
+            run->sums.dimensions[run->sums.groups.width++] = axis->dimensions[i];
     }
 }
 
@@ -28,7 +30,7 @@ static void add_filters(struct run *run)
 {
     for (enum dimension dimension = 0; dimension < DIMENSIONS; dimension++) {
         struct filter **filters =
-            dimension_columns(dimension) ? &run->tally.key_filters : &run->tally.process_filters;
+            dimension_columns(dimension) ? &run->sums.key_filters : &run->sums.process_filters;
         for (size_t i = 0; i < run->query->filter_count; i++) {
             if (run->query->filters[i].dimension == dimension) {
                 run->dimensions |= WIRE_BIT(dimension);
@@ -67,14 +69,14 @@ static unsigned measures_for(const struct run *run, unsigned statistics)
 /* Chooses the measures, and the smallest table that has all the columns, which it returns. */
 static unsigned plan(struct run *run, unsigned statistics)
 {
-    struct tally *tally = &run->tally;
-    tally->without_running = leaves_out_running(run);
+    struct sums *sums = &run->sums;
+    sums->without_running = leaves_out_running(run);
     unsigned columns = measures_for(run, statistics);
     for (enum wire_measure measure = 0; measure < WIRE_MEASURES; measure++)
         if (columns & WIRE_BIT(measure))
-            tally->measures[tally->measure_count++] = measure;
+            sums->measures[sums->measure_count++] = measure;
 
-    columns |= tally->without_running ? WIRE_BIT(WIRE_KEY_KIND) : 0;
+    columns |= sums->without_running ? WIRE_BIT(WIRE_KEY_KIND) : 0;
     for (enum dimension dimension = 0; dimension < DIMENSIONS; dimension++)
         columns |= run->dimensions & WIRE_BIT(dimension) ? dimension_columns(dimension) : 0;
     if (columns & WIRE_BIT(WIRE_KEY_LENGTH))
@@ -87,26 +89,26 @@ static unsigned plan(struct run *run, unsigned statistics)
 /* The bin that holds all of a stretch of time: -1 or `bins` outside the range, else ACROSS. */
 enum { ACROSS = -2 };
 
-static int sole_bin(const struct tally *tally, int64_t begin, int64_t end)
+static int sole_bin(const struct sums *sums, int64_t begin, int64_t end)
 {
-    int bin = tally_bin(tally, end - 1);
-    return bin < 0 || begin >= tally->edges[bin] ? bin : ACROSS;
+    int bin = sums_bin(sums, end - 1);
+    return bin < 0 || begin >= sums->edges[bin] ? bin : ACROSS;
 }
 
 static bool totals_suffice(void *context, int64_t begin, int64_t end)
 {
     const struct run *run = context;
-    const struct tally *tally = &run->tally;
-    int64_t from = tally->edges[0], to = tally->edges[tally->bins], width = tally->edges[1] - from;
+    const struct sums *sums = &run->sums;
+    int64_t from = sums->edges[0], to = sums->edges[sums->bins], width = sums->edges[1] - from;
     if (run->query->sketch && begin >= from && end <= to && end - begin <= width + width / 2)
         return true;
-    return sole_bin(tally, begin, end) != ACROSS;
+    return sole_bin(sums, begin, end) != ACROSS;
 }
 
 static bool add_batch(void *context, const struct wire_batch *batch)
 {
     struct run *run = context;
-    struct tally *tally = &run->tally;
+    struct sums *sums = &run->sums;
     bool lengths = run->source == WIRE_LENGTHS, briefs = arrlenu(batch->briefs) > 0;
     const struct wire_cell *cells = lengths  ? batch->lengths
                                     : briefs ? batch->briefs
@@ -118,27 +120,27 @@ static bool add_batch(void *context, const struct wire_batch *batch)
                                   : briefs ? sample->briefs
                                            : sample->cells;
         /* A sample of no length counts in the instant before it, but never before the run. */
-        int bin = sole_bin(tally, sample->begin, MAX(sample->end, tally->catalog->origin + 1));
-        if (bin == -1 || bin == tally->bins || !tally_takes_process(tally, sample->process))
+        int bin = sole_bin(sums, sample->begin, MAX(sample->end, sums->catalog->origin + 1));
+        if (bin == -1 || bin == sums->bins || !sums_takes_process(sums, sample->process))
             continue;
         if (bin == ACROSS) {
-            tally_spread(tally, batch, sample, cells, range);
+            sums_spread(sums, batch, sample, cells, range);
             continue;
         }
         for (uint32_t j = range.first; j < range.first + range.count; j++) {
-            ptrdiff_t group = tally_group(tally, sample->process, &cells[j].key);
-            if (group != TALLY_LEFT_OUT)
-                tally_add(tally, group, bin, cells[j].value);
+            ptrdiff_t group = sums_group(sums, sample->process, &cells[j].key);
+            if (group != SUMS_LEFT_OUT)
+                sums_add(sums, group, bin, cells[j].value);
         }
     }
-    return tally->groups.count * (size_t)tally->bins <= QUERY_MAX_VALUES;
+    return sums->groups.count * (size_t)sums->bins <= QUERY_MAX_VALUES;
 }
 
 static void walk(struct run *run, struct recording *recording, unsigned columns)
 {
-    const struct tally *tally = &run->tally;
-    struct recording_walk walk = {.from = tally->edges[0],
-                                  .to = tally->edges[tally->bins],
+    const struct sums *sums = &run->sums;
+    struct recording_walk walk = {.from = sums->edges[0],
+                                  .to = sums->edges[sums->bins],
                                   .tables = WIRE_BIT(run->source),
                                   .columns = columns,
                                   .totals_suffice = totals_suffice,
@@ -153,41 +155,41 @@ static void walk(struct run *run, struct recording *recording, unsigned columns)
     recording_walk(recording, &walk);
 }
 
-static bool has_guesses(const struct tally *tally, bool sketch)
+static bool has_guesses(const struct sums *sums, bool sketch)
 {
-    for (int slot = 0; slot < tally->measure_count; slot++) {
-        if (sketch && tally->measures[slot] == WIRE_WAIT)
+    for (int slot = 0; slot < sums->measure_count; slot++) {
+        if (sketch && sums->measures[slot] == WIRE_WAIT)
             return true;
-        for (int bin = 0; tally->measures[slot] == WIRE_GUESSED && bin < tally->bins; bin++)
-            for (ptrdiff_t i = slot; i < arrlen(tally->sums[bin]); i += tally->measure_count)
-                if (tally->sums[bin][i] > 0)
+        for (int bin = 0; sums->measures[slot] == WIRE_GUESSED && bin < sums->bins; bin++)
+            for (ptrdiff_t i = slot; i < arrlen(sums->of_bin[bin]); i += sums->measure_count)
+                if (sums->of_bin[bin][i] > 0)
                     return true;
     }
     return false;
 }
 
-static void open_bins(struct tally *tally, const struct table *table, bool split)
+static void open_bins(struct sums *sums, const struct table *table, bool split)
 {
-    tally->bins = split ? table->bins : 1;
-    tally->bins_a_nanosecond = tally->bins / (double)MAX(table->to - table->from, 1);
-    tally->edges = array_zeroed((size_t)tally->bins + 1, sizeof *tally->edges);
-    tally->scratch = array_zeroed((size_t)tally->bins + 1, sizeof *tally->scratch);
-    tally->sums = array_zeroed((size_t)tally->bins, sizeof *tally->sums);
-    for (int bin = 0; bin < tally->bins; bin++)
-        tally->edges[bin] = table_bin_edge(table, bin);
-    tally->edges[tally->bins] = table->to;
+    sums->bins = split ? table->bins : 1;
+    sums->bins_a_nanosecond = sums->bins / (double)MAX(table->to - table->from, 1);
+    sums->edges = array_zeroed((size_t)sums->bins + 1, sizeof *sums->edges);
+    sums->scratch = array_zeroed((size_t)sums->bins + 1, sizeof *sums->scratch);
+    sums->of_bin = array_zeroed((size_t)sums->bins, sizeof *sums->of_bin);
+    for (int bin = 0; bin < sums->bins; bin++)
+        sums->edges[bin] = table_bin_edge(table, bin);
+    sums->edges[sums->bins] = table->to;
 }
 
-static void close_tally(struct tally *tally)
+static void close_sums(struct sums *sums)
 {
-    for (int bin = 0; bin < tally->bins; bin++)
-        arrfree(tally->sums[bin]);
-    free(tally->sums);
-    free(tally->scratch);
-    free(tally->edges);
-    arrfree(tally->process_filters);
-    arrfree(tally->key_filters);
-    tuples_free(&tally->groups);
+    for (int bin = 0; bin < sums->bins; bin++)
+        arrfree(sums->of_bin[bin]);
+    free(sums->of_bin);
+    free(sums->scratch);
+    free(sums->edges);
+    arrfree(sums->process_filters);
+    arrfree(sums->key_filters);
+    tuples_free(&sums->groups);
 }
 
 static bool check(const struct run *run, const struct table *table, unsigned columns,
@@ -195,7 +197,7 @@ static bool check(const struct run *run, const struct table *table, unsigned col
 {
     if (table->bins < 1 || table->bins > QUERY_MAX_BINS)
         return error_set(error, "a table has from 1 to %s bins",
-                         words_integer(QUERY_MAX_BINS).text);
+                         human_integer(QUERY_MAX_BINS).text);
     if (table->to < table->from)
         return error_set(error, "the time range ends before it begins");
     if (run->source == WIRE_LENGTHS && columns & ~WIRE_LENGTH_COLUMNS)
@@ -222,7 +224,7 @@ bool query_run(struct recording *recording, const struct query *query, struct ta
     };
     spec_title(&query->spec, table->title);
 
-    struct run run = {.query = query, .tally.catalog = catalog};
+    struct run run = {.query = query, .sums.catalog = catalog};
     add_axis(&run, &query->spec.rows);
     add_axis(&run, &query->spec.columns);
     add_filters(&run);
@@ -231,13 +233,13 @@ bool query_run(struct recording *recording, const struct query *query, struct ta
 
     bool done = check(&run, table, columns, error);
     if (done) {
-        open_bins(&run.tally, table, run.dimensions & WIRE_BIT(DIMENSION_BIN));
+        open_bins(&run.sums, table, run.dimensions & WIRE_BIT(DIMENSION_BIN));
         if (table->to > table->from)
             walk(&run, recording, columns);
-        table->estimated = run.tally.estimated || has_guesses(&run.tally, query->sketch);
-        done = tally_lay_out(&run.tally, statistics, table, error);
+        table->estimated = run.sums.estimated || has_guesses(&run.sums, query->sketch);
+        done = sums_lay_out(&run.sums, statistics, table, error);
     }
-    close_tally(&run.tally);
+    close_sums(&run.sums);
     if (!done)
         table_free(table);
     return done;

@@ -1,7 +1,7 @@
 #include "query/spec.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/spelling.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -69,7 +69,7 @@ static void list_name(char *list, size_t size, const char *name)
 
 bool spec_parse_dimension(const char *text, enum dimension *dimension, struct error *error)
 {
-    struct words_nearest nearest = {.typed = text};
+    struct spelling nearest = {.typed = text};
     char list[256] = "";
     for (enum dimension known = 0; known < DIMENSIONS; known++) {
         const char *name = dimension_name(known), *alias = dimension_alias(known);
@@ -78,8 +78,8 @@ bool spec_parse_dimension(const char *text, enum dimension *dimension, struct er
             return true;
         }
         if (known == DIMENSION_BIN)
-            words_offer(&nearest, alias);
-        words_offer(&nearest, name);
+            spelling_offer(&nearest, alias);
+        spelling_offer(&nearest, name);
         list_name(list, sizeof list, name);
     }
     return error_set(error, "'%s' is no dimension; did you mean '%s'? There are: %s", text,
@@ -88,15 +88,15 @@ bool spec_parse_dimension(const char *text, enum dimension *dimension, struct er
 
 static bool parse_statistic(const char *text, enum statistic *statistic, struct error *error)
 {
-    struct words_nearest nearest = {.typed = text};
+    struct spelling nearest = {.typed = text};
     char list[256] = "";
-    words_offer(&nearest, statistics[STATISTIC_TIME].name); /* the likeliest wins a tie */
+    spelling_offer(&nearest, statistics[STATISTIC_TIME].name); /* the likeliest wins a tie */
     for (enum statistic known = 0; known < STATISTICS; known++) {
         if (same_word(text, statistics[known].name)) {
             *statistic = known;
             return true;
         }
-        words_offer(&nearest, statistics[known].name);
+        spelling_offer(&nearest, statistics[known].name);
         list_name(list, sizeof list, statistics[known].name);
     }
     return error_set(error, "'%s' is no statistic; did you mean '%s'? There are: %s", text,

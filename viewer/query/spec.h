@@ -1,8 +1,8 @@
 /* The language of tables: ROWS/COLUMNS/STATISTIC, and DIM=VALUES. */
 #pragma once
 
+#include "base/error.h"
 #include "query/dimension.h"
-#include "wire/error.h"
 
 /* Times are nanoseconds in tables. All but the last are the measures of a cell, in their order. */
 enum statistic {

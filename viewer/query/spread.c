@@ -5,9 +5,9 @@
  * A share is the difference of two rounded running totals. So counts stay whole, the bins add up to
  * the cell, and two ranges that meet add up to the one that covers both.
  */
-#include "query/tally.h"
+#include "query/sums.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ static int64_t take(int64_t *rest, int64_t amount)
 }
 
 /* Takes a span's part out of what is left of its cell, and adds it where it happened. */
-static void place_span(struct tally *tally, const struct wire_sample *sample,
+static void place_span(struct sums *sums, const struct wire_sample *sample,
                        const struct wire_span *span, struct wire_cell *rest)
 {
     struct slice slice = slice_of(span, sample);
@@ -63,19 +63,19 @@ static void place_span(struct tally *tally, const struct wire_sample *sample,
     }
 
     /* A call waits first, and is counted with its bytes in the last instant before it returns. */
-    int last = tally_bin(tally, MAX(slice.end - 1, sample->begin));
-    int first = MIN(tally_bin(tally, slice.begin), last);
-    if (last < 0 || first >= tally->bins)
+    int last = sums_bin(sums, MAX(slice.end - 1, sample->begin));
+    int first = MIN(sums_bin(sums, slice.begin), last);
+    if (last < 0 || first >= sums->bins)
         return;
-    ptrdiff_t group = tally_group(tally, sample->process, &rest->key);
-    for (int bin = MAX(first, 0); group != TALLY_LEFT_OUT && bin <= MIN(last, tally->bins - 1);
+    ptrdiff_t group = sums_group(sums, sample->process, &rest->key);
+    for (int bin = MAX(first, 0); group != SUMS_LEFT_OUT && bin <= MIN(last, sums->bins - 1);
          bin++) {
-        struct slice held = {tally->edges[bin], tally->edges[bin + 1]};
+        struct slice held = {sums->edges[bin], sums->edges[bin + 1]};
         int64_t unreturned[WIRE_MEASURES] = {0}, *values = bin == last ? returned : unreturned;
         values[WIRE_TIME] = overlap(held, slice.begin, slice.begin + time);
         values[WIRE_WAIT] = overlap(held, slice.begin, slice.begin + wait);
         values[WIRE_GUESSED] = overlap(held, slice.begin, slice.begin + guessed);
-        tally_add(tally, group, bin, values);
+        sums_add(sums, group, bin, values);
     }
 }
 
@@ -86,7 +86,7 @@ struct cuts {
     size_t groups; /* that these bins are known to have room for */
 };
 
-static inline void measure_cuts(struct cuts *cuts, const struct tally *tally,
+static inline void measure_cuts(struct cuts *cuts, const struct sums *sums,
                                 const struct wire_sample *sample, const struct wire_span *spans,
                                 size_t span_count)
 {
@@ -99,7 +99,7 @@ static inline void measure_cuts(struct cuts *cuts, const struct tally *tally,
     }
     size_t next = 0;
     for (int i = 0; i < cuts->count; i++) {
-        int64_t edge = MIN(MAX(tally->edges[cuts->first_bin + i], sample->begin), sample->end);
+        int64_t edge = MIN(MAX(sums->edges[cuts->first_bin + i], sample->begin), sample->end);
         for (; next < span_count && slice_of(&spans[next], sample).end <= edge; next++)
             covered += (double)overlap(slice_of(&spans[next], sample), 0, edge);
         int64_t begun = next < span_count ? overlap(slice_of(&spans[next], sample), 0, edge) : 0;
@@ -124,84 +124,84 @@ static bool extreme(enum wire_measure measure)
     return measure == WIRE_SHORTEST || measure == WIRE_LONGEST;
 }
 
-static bool has_share(const struct tally *tally, const struct wire_cell *cell,
+static bool has_share(const struct sums *sums, const struct wire_cell *cell,
                       const struct cuts *cuts)
 {
-    for (int i = 0; i < tally->measure_count; i++)
-        if (!extreme(tally->measures[i]) &&
-            share(cell->value[tally->measures[i]], cuts, 0, cuts->count - 1) > 0)
+    for (int i = 0; i < sums->measure_count; i++)
+        if (!extreme(sums->measures[i]) &&
+            share(cell->value[sums->measures[i]], cuts, 0, cuts->count - 1) > 0)
             return true;
     return false;
 }
 
 /* They were somewhere in the sample, so they are a bound for each bin that has one of the calls. */
-static void spread_extreme(struct tally *tally, ptrdiff_t group, const struct wire_cell *cell,
+static void spread_extreme(struct sums *sums, ptrdiff_t group, const struct wire_cell *cell,
                            enum wire_measure measure, const struct cuts *cuts)
 {
     int64_t values[WIRE_MEASURES] = {0};
     values[measure] = cell->value[measure];
     for (int cut = 0; cut + 1 < cuts->count; cut++) {
         if (share(cell->value[WIRE_COUNT], cuts, cut, cut + 1) > 0) {
-            tally_add(tally, group, cuts->first_bin + cut, values);
-            tally->estimated = true;
+            sums_add(sums, group, cuts->first_bin + cut, values);
+            sums->estimated = true;
         }
     }
 }
 
-static void spread_cell(struct tally *tally, uint32_t process, const struct wire_cell *cell,
+static void spread_cell(struct sums *sums, uint32_t process, const struct wire_cell *cell,
                         struct cuts *cuts)
 {
     ptrdiff_t group =
-        has_share(tally, cell, cuts) ? tally_group(tally, process, &cell->key) : TALLY_LEFT_OUT;
-    if (group == TALLY_LEFT_OUT)
+        has_share(sums, cell, cuts) ? sums_group(sums, process, &cell->key) : SUMS_LEFT_OUT;
+    if (group == SUMS_LEFT_OUT)
         return;
     if ((size_t)group >= cuts->groups) {
         for (int cut = 0; cut + 1 < cuts->count; cut++)
-            tally_widen(tally, cuts->first_bin + cut);
-        cuts->groups = tally->groups.count;
+            sums_widen(sums, cuts->first_bin + cut);
+        cuts->groups = sums->groups.count;
     }
-    double *const *sums = tally->sums + cuts->first_bin;
-    for (int i = 0; i < tally->measure_count; i++) {
-        double value = (double)cell->value[tally->measures[i]];
+    double *const *of_bin = sums->of_bin + cuts->first_bin;
+    for (int i = 0; i < sums->measure_count; i++) {
+        double value = (double)cell->value[sums->measures[i]];
         if (value == 0)
             continue;
-        if (extreme(tally->measures[i])) {
-            spread_extreme(tally, group, cell, tally->measures[i], cuts);
+        if (extreme(sums->measures[i])) {
+            spread_extreme(sums, group, cell, sums->measures[i], cuts);
             continue;
         }
         double before = running_total(value, cuts->passed[0]);
         for (int cut = 1; cut < cuts->count; cut++) {
             double total = running_total(value, cuts->passed[cut]);
-            sums[cut - 1][group * tally->measure_count + i] += total - before;
+            of_bin[cut - 1][group * sums->measure_count + i] += total - before;
             before = total;
         }
     }
 }
 
-/* A copy of the cells with only the tally's measures, for the spans to be taken out of. */
-static struct wire_cell *copy_cells(const struct tally *tally, const struct wire_cell *cells,
+/* A copy of the cells with only the query's measures, for the spans to be taken out of. */
+static struct wire_cell *copy_cells(const struct sums *sums, const struct wire_cell *cells,
                                     size_t count)
 {
     struct wire_cell *copy = array_zeroed(count, sizeof *copy);
     for (size_t i = 0; i < count; i++) {
         copy[i].key = cells[i].key;
-        for (int j = 0; j < tally->measure_count; j++)
-            copy[i].value[tally->measures[j]] = cells[i].value[tally->measures[j]];
+        for (int j = 0; j < sums->measure_count; j++)
+            copy[i].value[sums->measures[j]] = cells[i].value[sums->measures[j]];
     }
     return copy;
 }
 
-static void spread_around_spans(struct tally *tally, const struct wire_batch *batch,
+static void spread_around_spans(struct sums *sums, const struct wire_batch *batch,
                                 const struct wire_sample *sample, struct cuts *cuts)
 {
     const struct wire_span *spans = batch->spans + sample->spans.first;
     const struct wire_cell *cells = batch->cells + sample->cells.first;
-    struct wire_cell *rests = copy_cells(tally, cells, sample->cells.count);
+    struct wire_cell *rests = copy_cells(sums, cells, sample->cells.count);
     bool *done = array_zeroed(sample->cells.count, sizeof *done);
 
     for (size_t i = 0; i < sample->spans.count; i++) {
         struct wire_cell *rest = &rests[spans[i].cell - sample->cells.first];
-        place_span(tally, sample, &spans[i], rest);
+        place_span(sums, sample, &spans[i], rest);
     }
     /* A round for each thread with spans, and a last one for all the others. */
     for (size_t first = 0, end = 0; first <= sample->spans.count; first = MAX(end, first + 1)) {
@@ -209,7 +209,7 @@ static void spread_around_spans(struct tally *tally, const struct wire_batch *ba
         uint16_t thread = others ? 0 : batch->cells[spans[first].cell].key.thread;
         while (end < sample->spans.count && batch->cells[spans[end].cell].key.thread == thread)
             end++;
-        measure_cuts(cuts, tally, sample, spans + first, end - first);
+        measure_cuts(cuts, sums, sample, spans + first, end - first);
         for (size_t i = 0; i < sample->cells.count; i++) {
             if (done[i] || !(others || rests[i].key.thread == thread))
                 continue;
@@ -217,7 +217,7 @@ static void spread_around_spans(struct tally *tally, const struct wire_batch *ba
             int64_t *rest = rests[i].value;
             if (rest[WIRE_COUNT] < cells[i].value[WIRE_COUNT])
                 rest[WIRE_LONGEST] = MIN(rest[WIRE_LONGEST], rest[WIRE_TIME]);
-            spread_cell(tally, sample->process, &rests[i], cuts);
+            spread_cell(sums, sample->process, &rests[i], cuts);
             done[i] = true;
         }
     }
@@ -225,19 +225,19 @@ static void spread_around_spans(struct tally *tally, const struct wire_batch *ba
     free(rests);
 }
 
-void tally_spread(struct tally *tally, const struct wire_batch *batch,
-                  const struct wire_sample *sample, const struct wire_cell *cells,
-                  struct wire_range range)
+void sums_spread(struct sums *sums, const struct wire_batch *batch,
+                 const struct wire_sample *sample, const struct wire_cell *cells,
+                 struct wire_range range)
 {
-    int first = MAX(tally_bin(tally, sample->begin), 0), last = first;
-    while (last + 1 < tally->bins && tally->edges[last + 1] < sample->end)
+    int first = MAX(sums_bin(sums, sample->begin), 0), last = first;
+    while (last + 1 < sums->bins && sums->edges[last + 1] < sample->end)
         last++;
-    struct cuts cuts = {.first_bin = first, .count = last - first + 2, .passed = tally->scratch};
+    struct cuts cuts = {.first_bin = first, .count = last - first + 2, .passed = sums->scratch};
     if (sample->spans.count) {
-        spread_around_spans(tally, batch, sample, &cuts);
+        spread_around_spans(sums, batch, sample, &cuts);
         return;
     }
-    measure_cuts(&cuts, tally, sample, NULL, 0);
+    measure_cuts(&cuts, sums, sample, NULL, 0);
     for (uint32_t i = range.first; i < range.first + range.count; i++)
-        spread_cell(tally, sample->process, &cells[i], &cuts);
+        spread_cell(sums, sample->process, &cells[i], &cuts);
 }

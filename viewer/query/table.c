@@ -1,7 +1,7 @@
 #include "query/table.h"
 
-#include "query/words.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/utf8.h"
 
 #include <stdio.h>
 
@@ -34,7 +34,7 @@ const char *table_label(const struct table *table, const struct table_axis *axis
             dimension == DIMENSION_BIN ? label_bin(table, value, part)
                                        : dimension_label(table->catalog, dimension, value, part));
     }
-    return words_clean(label);
+    return utf8_clean(label);
 }
 
 static void free_axis(struct table_axis *axis)

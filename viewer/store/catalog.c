@@ -1,6 +1,6 @@
 #include "store/catalog.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <string.h>
 

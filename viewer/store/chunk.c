@@ -1,6 +1,6 @@
 #include "store/chunk.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "store/merge.h"
 
+#include "base/array.h"
 #include "store/tuples.h"
-#include "wire/array.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Where each process was at one time: a walk back from there, until all have been seen. */
 #include "store/recording.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #define STATE_TABLES (WIRE_BIT(WIRE_STATES) | WIRE_BIT(WIRE_PENDING))
 

@@ -1,7 +1,7 @@
 #include "store/recording.h"
 
+#include "base/array.h"
 #include "store/tree.h"
-#include "wire/array.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,9 +5,8 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "store/catalog.h"
-#include "wire/codec.h"
-#include "wire/error.h"
 
 struct recording;
 

@@ -1,6 +1,6 @@
 #include "store/tree.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
 #include "store/tuples.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "store/writer.h"
 
+#include "base/array.h"
 #include "store/merge.h"
 #include "store/tree.h"
-#include "wire/array.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +20,8 @@ enum {
     FEWEST_BUDGETED_PROCESSES = 1024,
 };
 
-#define LONGEST_HOLD   (3200 * WIRE_MILLISECOND)
-#define LONGEST_CREDIT (30 * WIRE_SECOND)
+#define LONGEST_HOLD   (3200 * MILLISECOND)
+#define LONGEST_CREDIT (30 * SECOND)
 
 #define BRIEF_TABLES (WIRE_BIT(WIRE_SAMPLES) | WIRE_BIT(WIRE_BRIEFS))
 #define FULL_TABLES  (WIRE_ALL_TABLES & ~WIRE_BIT(WIRE_SPANS) & ~WIRE_BIT(WIRE_LEGS))
@@ -188,7 +188,7 @@ static bool summarise(struct writer *writer)
 static void charge(struct writer *writer, int64_t bytes)
 {
     size_t processes = MAX(arrlenu(writer->catalog.processes), FEWEST_BUDGETED_PROCESSES);
-    double rate = (double)processes * BYTES_A_SECOND_A_PROCESS / WIRE_SECOND;
+    double rate = (double)processes * BYTES_A_SECOND_A_PROCESS / SECOND;
     int64_t from = MAX(writer->paid_until, writer->last_frame - LONGEST_CREDIT);
     writer->paid_until =
         MIN(from + (int64_t)((double)bytes / rate), writer->last_frame + LONGEST_CREDIT);
@@ -222,7 +222,7 @@ bool writer_frame_due(const struct writer *writer, int64_t now)
 
 int64_t writer_interval(size_t processes)
 {
-    int64_t interval = 100 * WIRE_MILLISECOND;
+    int64_t interval = 100 * MILLISECOND;
     for (size_t most = 128; processes > most && most < 1024; most *= 2)
         interval *= 2;
     return interval;

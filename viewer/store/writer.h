@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "store/catalog.h"
-#include "wire/error.h"
 
 struct writer;
 

@@ -1,5 +1,6 @@
 #include "ui/calls.h"
 
+#include "base/utf8.h"
 #include "ui/state.h"
 
 #include <math.h>
@@ -187,7 +188,7 @@ static void draw_name(struct view *view, struct pen pen, const void *row)
     widget_searchable(view, &pen, ROLE_TEXT, catalog_type_name(view->catalog, call->type));
     pen_take(&pen, 1);
     dimension_label(view->catalog, DIMENSION_SITE, call->site, text);
-    if (glyph_columns(text) > pen_room(&pen) && site->line)
+    if (utf8_columns(text) > pen_room(&pen) && site->line)
         snprintf(text, sizeof text, "%s:%u", basename(site->file), site->line);
     widget_searchable(view, &pen, ROLE_DIM, text);
 }
@@ -206,15 +207,15 @@ enum { COLUMN_SHARE = 1, COLUMN_TIME };
 
 static const struct list_column columns[] = {
     {"NAME", 23, 3, .text = name_text, .draw = draw_name},
-    {"OF MPI", 11, 1, .optional = 2, NUMBER(share, words_percent), .draw = draw_share},
-    {"TIME", 7, NUMBER(time, words_time)},
-    {"WAIT", 8, .optional = 5, NUMBER(wait, words_time), .estimate = true},
-    {"COUNT", 6, .optional = 1, NUMBER(count, words_count)},
-    {"EACH", 7, .optional = 3, NUMBER(each, words_time)},
-    {"BYTES", 8, .optional = 6, NUMBER(bytes, words_bytes)},
-    {"RANK MIN", 8, .optional = 9, NUMBER(least, words_time)},
-    {"RANK AVG", 8, .optional = 8, NUMBER(mean, words_time)},
-    {"RANK MAX", 8, .optional = 7, NUMBER(most, words_time)},
+    {"OF MPI", 11, 1, .optional = 2, NUMBER(share, human_percent), .draw = draw_share},
+    {"TIME", 7, NUMBER(time, human_time)},
+    {"WAIT", 8, .optional = 5, NUMBER(wait, human_time), .estimate = true},
+    {"COUNT", 6, .optional = 1, NUMBER(count, human_count)},
+    {"EACH", 7, .optional = 3, NUMBER(each, human_time)},
+    {"BYTES", 8, .optional = 6, NUMBER(bytes, human_bytes)},
+    {"RANK MIN", 8, .optional = 9, NUMBER(least, human_time)},
+    {"RANK AVG", 8, .optional = 8, NUMBER(mean, human_time)},
+    {"RANK MAX", 8, .optional = 7, NUMBER(most, human_time)},
     {0},
 };
 

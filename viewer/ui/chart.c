@@ -1,5 +1,8 @@
 #include "ui/chart.h"
 
+#include "base/utf8.h"
+#include "ui/term/glyph.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +31,7 @@ static int label_width(const struct view *view, enum grouping grouping, bool fol
         return MAX(2, width);
     /* The ranks of one node line up with it. */
     for (size_t node = 0; node < arrlenu(catalog->nodes); node++)
-        width = MAX(width, glyph_columns(catalog->nodes[node].host));
+        width = MAX(width, utf8_columns(catalog->nodes[node].host));
     return MIN(width, MAX_LABEL);
 }
 
@@ -64,7 +67,7 @@ static void draw_lane(struct view *view, const struct lanes *lanes, int index)
     struct pen pen =
         pen_at(&view->canvas, lanes->labels, index * lanes->pitch + (lanes->height - 1) / 2);
     activity_label(view, activity, lane.first, lane.count, label);
-    pen = pen_take_end(&pen, glyph_columns(label));
+    pen = pen_take_end(&pen, utf8_columns(label));
     widget_searchable(view, &pen, ROLE_TEXT, label);
     if (lanes->fold > 1)
         name_member(view, lanes, lane, pen.y - lanes->plot.y);
@@ -113,7 +116,7 @@ void chart_lanes(struct panel *panel, struct lanes *lanes, enum grouping groupin
     state_legend(&panel->top, activity->states);
     if (lanes->fold > 1)
         panel_remark(panel, "oddest of %d", lanes->fold);
-    panel_remark(panel, "%s bins", words_time((double)ruler.step).text);
+    panel_remark(panel, "%s bins", human_time((double)ruler.step).text);
 }
 
 void chart_history(struct view *view, struct rect rect, enum grouping grouping)
@@ -178,7 +181,7 @@ static int series_label_width(struct rect rect, const struct table *table)
     char label[DIMENSION_LABEL_SIZE];
     int wanted = LEAST, bars = (int)MAX(1, table->rows.count), room = rect.width - LEAST;
     for (size_t column = 0; column < table->columns.count && wanted < MOST; column++)
-        wanted = MAX(wanted, glyph_columns(table_label(table, &table->columns, column, label)) + 1);
+        wanted = MAX(wanted, utf8_columns(table_label(table, &table->columns, column, label)) + 1);
     return MIN(wanted, room < bars ? LEAST : MIN(LEAST + room % bars, MOST));
 }
 
@@ -224,7 +227,7 @@ void chart_table(struct panel *panel, struct cursor *cursor, const struct table 
     }
 
     panel_remark(panel, "%d bins of %s, up to %s", table->bins,
-                 words_time((double)(table->to - table->from) / table->bins).text,
+                 human_time((double)(table->to - table->from) / table->bins).text,
                  widget_value(table->statistic, top, table->estimated).text);
     struct pen axis = panel->bottom;
     axis.x = area.x + series_label_width(area, table);

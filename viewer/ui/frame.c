@@ -1,10 +1,11 @@
 #include "ui/frame.h"
 
-#include "formats/run.h"
+#include "base/array.h"
+#include "base/utf8.h"
+#include "profile/run.h"
 #include "ui/prompt.h"
 #include "ui/transcript.h"
 #include "ui/widgets.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +15,7 @@ enum { NAMED_TABS = 80, WIDE_TABS = 94 };
 
 struct status {
     enum role role;
-    struct words words;
+    struct short_text words;
 };
 
 static struct status status_of(const struct view *view)
@@ -68,14 +69,14 @@ static void draw_clock(struct view *view, struct pen *pen)
     const struct playback *playback = &view->playback;
     struct status status = status_of(view);
     if (playback->now < playback->end && view->canvas.width >= 70) {
-        pen_right(pen, ROLE_DIM, words_clock(playback->end - playback->origin).text);
+        pen_right(pen, ROLE_DIM, human_clock(playback->end - playback->origin).text);
         pen_take_end(pen, 1);
         draw_seek_bar(view, pen_take_end(pen, CLAMP((view->canvas.width - 80) / 3 + 6, 6, 40)));
         pen_take_end(pen, 1);
     }
-    pen_right(pen, ROLE_STRONG, words_clock(playback->now - playback->origin).text);
+    pen_right(pen, ROLE_STRONG, human_clock(playback->now - playback->origin).text);
     pen_take_end(pen, 1);
-    struct pen part = pen_take_end(pen, glyph_columns(status.words.text));
+    struct pen part = pen_take_end(pen, utf8_columns(status.words.text));
     view_hotspot(view, pen_rect(&part), ACTION_PAUSE, 0);
     pen_text(&part, status.role, status.words.text);
     pen_take_end(pen, 2);
@@ -83,7 +84,7 @@ static void draw_clock(struct view *view, struct pen *pen)
 
 static void draw_if_room(struct pen *pen, enum role role, const char *text)
 {
-    if (glyph_columns(text) + 2 <= pen_room(pen))
+    if (utf8_columns(text) + 2 <= pen_room(pen))
         pen_print(pen, role, "  %s", text);
 }
 
@@ -91,16 +92,16 @@ static void draw_job(struct view *view, struct pen *pen)
 {
     const struct catalog *catalog = view->catalog;
 
-    struct words ranks = widget_plural(catalog_ranks(catalog), "rank");
-    struct words size = run_size(catalog);
+    struct short_text ranks = widget_plural(catalog_ranks(catalog), "rank");
+    struct short_text size = run_size(catalog);
     const char *mark = catalog->job.flags & WIRE_JOB_SIMULATED ? "  simulated" : "";
-    pen->end -= glyph_columns(mark);
+    pen->end -= utf8_columns(mark);
     pen_text(pen, ROLE_STRONG, catalog->processes ? run_program(catalog) : run_command(catalog));
-    pen->end += glyph_columns(mark);
+    pen->end += utf8_columns(mark);
     pen_text(pen, ROLE_WARNING, mark);
     if (catalog->processes)
         draw_if_room(pen, ROLE_TEXT,
-                     glyph_columns(size.text) + 2 <= pen_room(pen) ? size.text : ranks.text);
+                     utf8_columns(size.text) + 2 <= pen_room(pen) ? size.text : ranks.text);
     if (catalog->job.flags & WIRE_JOB_TRACE)
         draw_if_room(pen, ROLE_DIM, "traced");
     draw_if_room(pen, ROLE_DIM, basename(view->path));
@@ -156,7 +157,7 @@ static bool draw_narrowing(struct view *view, struct pen pen)
     int64_t step = (range.to - range.from) / 50;
     if (playback->marked) {
         snprintf(label, sizeof label, "range from %s",
-                 words_clock(playback->mark - playback->origin).text);
+                 human_clock(playback->mark - playback->origin).text);
         draw_chip(view, &pen, label, ACTION_MARK);
     } else if (playback_has_selection(playback)) {
         snprintf(label, sizeof label, "range %s to %s",
@@ -220,7 +221,7 @@ static void draw_tabs(struct view *view, struct rect line)
         {ACTION_TABLE, "Table"}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct key_name key = keymap_key(keys[i].action);
-        int width = glyph_columns(key.text) + glyph_columns(keys[i].label) + 3;
+        int width = utf8_columns(key.text) + utf8_columns(keys[i].label) + 3;
         if (width > pen_room(&pen) + (i == 0) || (i >= 2 && !view->recording))
             return;
         struct pen part = pen_take_end(&pen, width);

@@ -1,10 +1,10 @@
 /* The user's jobs and how each stands, for their screen and for `mpitop attach`. */
 #pragma once
 
-#include "collect/registry.h"
-#include "query/words.h"
+#include "base/human.h"
+#include "launch/registry.h"
 
-#define JOBS_REFRESH (2 * WIRE_SECOND)
+#define JOBS_REFRESH (2 * SECOND)
 
 struct job_row {
     const struct registry_entry *entry;
@@ -23,4 +23,4 @@ struct jobs *jobs_list(void);
 void jobs_free(struct jobs *jobs);
 
 /* A calendar time, as in "2027-01-02 09:30". */
-struct words jobs_date(double nanoseconds);
+struct short_text jobs_date(double nanoseconds);

@@ -1,6 +1,7 @@
 #include "ui/list.h"
 
-#include "wire/array.h"
+#include "base/array.h"
+#include "base/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,7 +165,7 @@ static void draw_cell(const struct layout *layout, struct pen pen, const struct 
     else if (column->text) {
         const char *text = column->text(layout->view, row, buffer);
         if (aligned_right(column))
-            pen = pen_take_end(&pen, glyph_columns(text));
+            pen = pen_take_end(&pen, utf8_columns(text));
         widget_searchable(layout->view, &pen, ROLE_TEXT, text);
     } else {
         double value = number_of(column, row);
@@ -222,8 +223,8 @@ const void *list_draw(struct panel *panel, struct rect area, struct cursor *curs
     draw_rows(&layout, panel, area, cursor);
     panel_scrollbar(panel, area, cursor->top, count);
     if (count > area.height)
-        panel_footnote(panel, "%s of %s", words_integer(cursor->row + 1).text,
-                       words_integer(count).text);
+        panel_footnote(panel, "%s of %s", human_integer(cursor->row + 1).text,
+                       human_integer(count).text);
     const void *selected = row_at(list, layout.order[cursor->row].index);
     arrfree(layout.order);
     return selected;

@@ -11,7 +11,7 @@ struct list_column {
 
     /* A number is a double at `offset` in the row, which `words` spells. */
     size_t offset;
-    struct words (*words)(double value);
+    struct short_text (*words)(double value);
     bool ascending; /* sorts smallest first, as ids do; also with `text` */
     bool by_size;   /* sorts whatever the sign */
     bool estimate;  /* is marked as one when the list is estimated */

@@ -1,9 +1,9 @@
 #include "ui/loop.h"
 
-#include "ui/terminal.h"
+#include "ui/term/terminal.h"
 
 /* Findings wait this long for another key, which would only make them start again. */
-#define LULL (150 * WIRE_MILLISECOND)
+#define LULL (150 * MILLISECOND)
 
 static void show(struct view *view)
 {
@@ -33,18 +33,18 @@ bool loop_run(struct view *view, struct error *error)
 {
     if (!terminal_open(&view->canvas, error))
         return false;
-    view_tick(view, pace_real_time());
+    view_tick(view, host_now());
     int64_t pressed = 0;
     for (bool changed = true; !view->outcome;) {
         if (changed)
             show(view);
-        int64_t patience = view_patience(view), lull = pressed + LULL - pace_real_time();
+        int64_t patience = view_patience(view), lull = pressed + LULL - host_now();
         if (view_diagnosis_due(view) && (patience < 0 || lull < patience))
             patience = MAX(lull, 0);
 
         struct press press;
         enum terminal_event event = terminal_wait(patience, &press);
-        changed = view_tick(view, pace_real_time()) || event != TERMINAL_NOTHING;
+        changed = view_tick(view, host_now()) || event != TERMINAL_NOTHING;
         if (event == TERMINAL_ENDED)
             view->outcome = OUTCOME_LEAVE;
         else if (event == TERMINAL_PRESS) {

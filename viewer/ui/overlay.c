@@ -1,5 +1,7 @@
 #include "ui/overlay.h"
 
+#include "base/utf8.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -63,9 +65,9 @@ static void draw_span(struct view *view, const struct lanes *lanes, struct rect 
     char buffer[DIMENSION_LABEL_SIZE];
     const char *name = overlay_name(view->catalog, &span->key, buffer);
     struct pen pen = {canvas, first + 1, lane.y + (lane.height - 1) / 2, end};
-    if (glyph_columns(name) > pen_room(&pen))
+    if (utf8_columns(name) > pen_room(&pen))
         name = strncmp(name, "MPI_", 4) == 0 ? name + 4 : basename(name);
-    if (glyph_columns(name) <= pen_room(&pen) && (wire_in_mpi(span->key.kind) || span->key.region))
+    if (utf8_columns(name) <= pen_room(&pen) && (wire_in_mpi(span->key.kind) || span->key.region))
         write_over(canvas, pen, name);
 }
 

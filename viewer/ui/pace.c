@@ -1,6 +1,6 @@
 #include "ui/pace.h"
 
-#include "wire/array.h"
+#include "base/array.h"
 #include "wire/sample.h"
 
 #include <time.h>
@@ -14,19 +14,7 @@ bool pace_due(struct pace pace, bool thrifty, int64_t clock, int64_t soonest, in
     return clock - pace.renewed >= MAX(rest, soonest);
 }
 
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * WIRE_SECOND + time.tv_nsec;
-}
-
-int64_t pace_real_time(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
-
 int64_t pace_cpu_time(void)
 {
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return host_clock(CLOCK_THREAD_CPUTIME_ID);
 }

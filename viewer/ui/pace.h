@@ -15,5 +15,4 @@ struct pace {
  */
 bool pace_due(struct pace pace, bool thrifty, int64_t clock, int64_t soonest, int64_t latest);
 
-int64_t pace_real_time(void);
 int64_t pace_cpu_time(void);

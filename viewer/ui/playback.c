@@ -1,6 +1,6 @@
 #include "ui/playback.h"
 
-#include "ui/canvas.h"
+#include "ui/term/canvas.h"
 
 enum { LOWEST_GEAR = -3, HIGHEST_GEAR = 6 };
 

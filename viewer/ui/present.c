@@ -1,15 +1,16 @@
 #include "ui/present.h"
 
+#include "base/utf8.h"
 #include "ui/widgets.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#define LOAD_WINDOW  (2 * WIRE_SECOND)
-#define SILENT_AFTER (6 * WIRE_SECOND)
+#define LOAD_WINDOW  (2 * SECOND)
+#define SILENT_AFTER (6 * SECOND)
 
-#define STOPPING (6 * WIRE_SECOND) /* the longest that it takes to stop a job */
+#define STOPPING (6 * SECOND) /* the longest that it takes to stop a job */
 
 struct moment {
     struct wire_batch batch;
@@ -204,18 +205,19 @@ struct doing present_doing(struct view *view, uint32_t process, int32_t thread)
 void present_draw(struct view *view, struct pen pen, const struct doing *doing)
 {
     enum role role = doing->state == STATE_COMPUTE ? ROLE_GOOD : state_looks[doing->state].role;
-    bool stuck = doing->state < STATE_COMPUTE && doing->lasted >= (double)WIRE_SECOND;
-    struct words lasted = isnan(doing->lasted) ? (struct words){""} : words_time(doing->lasted);
+    bool stuck = doing->state < STATE_COMPUTE && doing->lasted >= (double)SECOND;
+    struct short_text lasted =
+        isnan(doing->lasted) ? (struct short_text){""} : human_time(doing->lasted);
     struct pen name = pen;
     pen_take_end(&name,
-                 lasted.text[0] ? MIN(glyph_columns(lasted.text) + 1, pen_room(&pen) - 8) : 0);
+                 lasted.text[0] ? MIN(utf8_columns(lasted.text) + 1, pen_room(&pen) - 8) : 0);
     widget_searchable(view, &name, doing->failed ? ROLE_BAD : role, doing->what);
     pen.x = name.x + 1;
     pen_text(&pen, stuck || doing->failed ? ROLE_WARNING : ROLE_DIM, lasted.text);
     pen_take(&pen, 2);
     const char *parts[] = {doing->where, doing->peer};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i][0] && (glyph_columns(parts[i]) <= pen_room(&pen) || pen_room(&pen) > 16)) {
+        if (parts[i][0] && (utf8_columns(parts[i]) <= pen_room(&pen) || pen_room(&pen) > 16)) {
             widget_searchable(view, &pen, ROLE_DIM, parts[i]);
             pen_take(&pen, 1);
         }
@@ -239,6 +241,6 @@ const char *present_leg(const struct catalog *catalog, const struct wire_leg *le
              leg->role == WIRE_LEG_SEND    ? "send to"
              : leg->role == WIRE_LEG_PROBE ? "probe for"
                                            : "receive from",
-             peer, tag, words_bytes((double)leg->bytes).text, comm);
+             peer, tag, human_bytes((double)leg->bytes).text, comm);
     return text;
 }

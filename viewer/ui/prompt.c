@@ -1,9 +1,10 @@
 #include "ui/prompt.h"
 
-#include "query/words.h"
+#include "base/array.h"
+#include "base/human.h"
+#include "base/utf8.h"
 #include "ui/request.h"
 #include "ui/widgets.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,14 +41,14 @@ static bool jump(struct view *view, struct error *error)
     if (second)
         *second++ = '\0';
     int64_t from, to = 0, length = playback->end - playback->origin;
-    if (!words_parse_time(first, &from) || (second && !words_parse_time(second, &to)))
+    if (!human_parse_time(first, &from) || (second && !human_parse_time(second, &to)))
         return error_set(error, "Write a time as 90, 1:30 or 250ms, or a range as 10-20.");
     if (!second)
         playback_seek(playback, playback->origin + MIN(from, length));
     else if (!playback_select(playback, playback->origin + MIN(from, length),
                               playback->origin + MIN(to, length)))
         return error_set(error, "That range holds none of the run, which lasts %s.",
-                         words_time((double)length).text);
+                         human_time((double)length).text);
     view_settle(view);
     return true;
 }
@@ -101,7 +102,7 @@ static void edit(char text[SPOT_TEXT_SIZE], uint32_t key)
     } else if (key == PRESS_CONTROL('u'))
         text[0] = '\0';
     else if (key >= ' ' && key < PRESS_UP && length + 5 <= SPOT_TEXT_SIZE)
-        glyph_encode(key, text + length);
+        utf8_encode(key, text + length);
 }
 
 void prompt_press(struct view *view, uint32_t key)
@@ -192,8 +193,8 @@ void prompt_draw(struct view *view, struct rect area, struct rect line)
     pen_print(&pen, ROLE_TAB, " %s ", question->label);
     pen_take(&pen, 1);
     const char *tail = view->typed;
-    while (*tail && glyph_columns(tail) >= pen_room(&pen))
-        glyph_next(&tail);
+    while (*tail && utf8_columns(tail) >= pen_room(&pen))
+        utf8_next(&tail);
     pen_text(&pen, ROLE_STRONG, tail);
     pen_text(&pen, ROLE_ACCENT, view->canvas.ascii ? "_" : "▏");
     pen_text(&pen, ROLE_DIM, view->typed[0] ? "" : question->example);

@@ -1,7 +1,5 @@
 #include "ui/ranks.h"
 
-#include "ui/list.h"
-
 #include <math.h>
 #include <stdio.h>
 
@@ -38,7 +36,7 @@ void ranks_compare(void *rows, size_t count, size_t row_size)
 
 static void add_row(struct rank *rank, const struct table *table, size_t row)
 {
-    double seconds = (double)(table->to - table->from) / WIRE_SECOND;
+    double seconds = (double)(table->to - table->from) / SECOND;
     rank->wait = rank->caused = rank->calls = rank->sent = 0;
     for (size_t column = 0; column < table->columns.count; column++) {
         enum wire_kind kind = table_key(&table->columns, column, 0);
@@ -99,13 +97,13 @@ void ranks_draw_mpi(struct view *view, struct pen pen, const void *row)
     (void)view;
     const struct rank *rank = row;
     struct pen number = pen_take_end(&pen, 5);
-    pen_right(&number, ROLE_TEXT, words_percent(rank->mpi).text);
+    pen_right(&number, ROLE_TEXT, human_percent(rank->mpi).text);
     state_meter(pen, rank->times);
 }
 
-struct words ranks_excess(double fraction)
+struct short_text ranks_excess(double fraction)
 {
-    struct words words = {"-"};
+    struct short_text words = {"-"};
     if (fraction >= 9.995)
         snprintf(words.text, sizeof words.text, "%.0fx", fraction + 1);
     else if (!isnan(fraction))

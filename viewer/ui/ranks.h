@@ -1,6 +1,7 @@
 /* The totals of each rank over the view's range, which several screens list or add up. */
 #pragma once
 
+#include "base/human.h"
 #include "ui/state.h"
 #include "ui/view.h"
 
@@ -30,4 +31,4 @@ void ranks_draw_mpi(struct view *view, struct pen pen, const void *row);
 void ranks_compare(void *rows, size_t count, size_t row_size);
 
 /* As in "+38%". */
-struct words ranks_excess(double fraction);
+struct short_text ranks_excess(double fraction);

@@ -1,7 +1,7 @@
 #include "ui/request.h"
 
-#include "formats/statistics.h"
-#include "wire/array.h"
+#include "base/array.h"
+#include "import/statistics.h"
 
 #include <stdio.h>
 #include <string.h>

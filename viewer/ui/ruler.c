@@ -1,11 +1,12 @@
 #include "ui/ruler.h"
 
+#include "base/utf8.h"
 #include "ui/widgets.h"
 
 /* Processes times bins: what a query can read in the time that a key may take. */
 enum { MAX_CELLS = 66000, MIN_BINS = 24, MIN_BINS_OF_FEW = 64, TICK_GAP = 5 };
 
-#define FIRST_STEP (25 * WIRE_MILLISECOND)
+#define FIRST_STEP (25 * MILLISECOND)
 
 /* The least of 1, 1.25, 1.5, 2, ... times a power of ten that is not below `time`. */
 static int64_t round_step(int64_t time)
@@ -67,27 +68,27 @@ static int64_t round_tick(int64_t time)
 {
     static const int decimal[] = {1, 2, 5},
                      seconds[] = {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800};
-    for (int64_t power = 1; power < WIRE_SECOND; power *= 10)
+    for (int64_t power = 1; power < SECOND; power *= 10)
         for (size_t i = 0; i < COUNT_OF(decimal); i++)
             if (power * decimal[i] >= time)
                 return power * decimal[i];
     for (size_t i = 0; i < COUNT_OF(seconds); i++)
-        if (seconds[i] * WIRE_SECOND >= time)
-            return seconds[i] * WIRE_SECOND;
-    return (time / (3600 * WIRE_SECOND) + 1) * 3600 * WIRE_SECOND;
+        if (seconds[i] * SECOND >= time)
+            return seconds[i] * SECOND;
+    return (time / (3600 * SECOND) + 1) * 3600 * SECOND;
 }
 
 void ruler_draw(struct ruler ruler, struct pen pen, int64_t origin)
 {
     int64_t column = MAX(1, ruler.step / ruler.stretch), first = MAX(0, ruler.from - origin);
     int width =
-        glyph_columns(widget_instant(ruler_end(ruler) - origin, column * 10).text) + TICK_GAP;
+        utf8_columns(widget_instant(ruler_end(ruler) - origin, column * 10).text) + TICK_GAP;
     int64_t tick = round_tick(column * width);
     for (int64_t time = (first + tick - 1) / tick * tick;; time += tick) {
-        struct words label = widget_instant(time, tick);
+        struct short_text label = widget_instant(time, tick);
         struct pen part = pen;
         part.x += (int)ruler_column(ruler, origin + time);
-        if (glyph_columns(label.text) + 1 > pen_room(&part))
+        if (utf8_columns(label.text) + 1 > pen_room(&part))
             return;
         pen_text(&part, ROLE_BORDER, "┴");
         pen_text(&part, ROLE_DIM, label.text);

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "ui/canvas.h"
-#include "ui/keymap.h"
 #include "ui/playback.h"
 #include "ui/scope.h"
+#include "ui/term/canvas.h"
+#include "ui/term/keymap.h"
 
 struct view;
 

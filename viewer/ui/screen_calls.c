@@ -1,4 +1,5 @@
 /* Functions, call sites and regions, with the details of the one under the cursor. */
+#include "base/utf8.h"
 #include "ui/calls.h"
 #include "ui/chart.h"
 #include "ui/source.h"
@@ -9,14 +10,14 @@
 
 enum { CLASSES = 66, LEAST_CLASSES = 8 };
 
-static struct words length_edge(int class)
+static struct short_text length_edge(int class)
 {
-    return words_time(ldexp(1, class));
+    return human_time(ldexp(1, class));
 }
 
-static struct words size_edge(int class)
+static struct short_text size_edge(int class)
 {
-    return words_bytes(class < WIRE_SIZE_ONE_BYTE ? 0 : ldexp(1, class - WIRE_SIZE_ONE_BYTE));
+    return human_bytes(class < WIRE_SIZE_ONE_BYTE ? 0 : ldexp(1, class - WIRE_SIZE_ONE_BYTE));
 }
 
 /* Counts of calls in classes that each hold twice what the one before does. */
@@ -24,7 +25,7 @@ static const struct histogram {
     const char *title, *empty;
     enum dimension dimension;
     int first_class;
-    struct words (*edge)(int class);
+    struct short_text (*edge)(int class);
     enum role role;
 } histograms[] = {
     {"Duration", "No call has returned.", DIMENSION_LENGTH, 0, length_edge, ROLE_COLLECTIVE},
@@ -71,11 +72,11 @@ static void draw_classes(struct panel *panel, const struct histogram *histogram,
     low = CLAMP(low - (count - (high - low + 1)) / 2, histogram->first_class, CLASSES - count);
     int used = chart_values(&panel->view->canvas, panel->inside, counts + low, count, 1,
                             counts[peak], 0, histogram->role);
-    panel_remark(panel, "%s from %s", words_count(counts[peak]).text, histogram->edge(peak).text);
+    panel_remark(panel, "%s from %s", human_count(counts[peak]).text, histogram->edge(peak).text);
     for (int i = 0; i < count; i++) {
-        struct words label = histogram->edge(low + i);
+        struct short_text label = histogram->edge(low + i);
         int x = panel->inside.x + i * used / count;
-        if (x < panel->bottom.x || x + 1 + glyph_columns(label.text) > panel->bottom.end)
+        if (x < panel->bottom.x || x + 1 + utf8_columns(label.text) > panel->bottom.end)
             continue;
         panel->bottom.x = x;
         pen_text(&panel->bottom, ROLE_BORDER, "┴");
@@ -110,8 +111,8 @@ static void draw_spread(struct view *view, struct rect rect, const struct call *
                  1, call->most, call->mean, ROLE_OTHER);
     bool roomy = pen_room(&panel.bottom) >= 38;
     pen_print(&panel.bottom, ROLE_DIM, roomy ? " min %s  mean %s  max %s " : " %s/%s/%s ",
-              words_time(call->least).text, words_time(call->mean).text,
-              words_time(call->most).text);
+              human_time(call->least).text, human_time(call->mean).text,
+              human_time(call->most).text);
 }
 
 static void draw_charts(struct view *view, struct rect area, const struct call *call)

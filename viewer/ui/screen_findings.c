@@ -22,7 +22,7 @@ static const char *ranks_text(struct view *view, const void *row, char *text)
     (void)view;
     const int32_t *ranks = ((const struct finding *)row)->ranks;
     snprintf(text, DIMENSION_LABEL_SIZE, "%s",
-             arrlen(ranks) ? words_list(ranks, arrlenu(ranks)).text : "-");
+             arrlen(ranks) ? human_list(ranks, arrlenu(ranks)).text : "-");
     return text;
 }
 
@@ -38,18 +38,17 @@ static void draw_title(struct view *view, struct pen pen, const void *row)
     widget_searchable(view, &pen, summary_severity(row), title_text(view, row, NULL));
 }
 
-static struct words spell_seconds(double seconds)
+static struct short_text spell_seconds(double seconds)
 {
-    return words_time(seconds * WIRE_SECOND);
+    return human_time(seconds * SECOND);
 }
 
 static void draw_lost(struct view *view, struct pen pen, const void *row)
 {
     (void)view;
     const struct finding *finding = row;
-    pen_right(
-        &pen, ROLE_TEXT,
-        widget_value(STATISTIC_WAIT, finding->seconds * WIRE_SECOND, finding->estimated).text);
+    pen_right(&pen, ROLE_TEXT,
+              widget_value(STATISTIC_WAIT, finding->seconds * SECOND, finding->estimated).text);
 }
 
 static void draw_share(struct view *view, struct pen pen, const void *row)
@@ -62,7 +61,7 @@ static const struct list_column columns[] = {
     {"  FINDING", 21, .text = title_text, .draw = draw_title},
     {"LOST", 8, .offset = offsetof(struct finding, seconds), .words = spell_seconds,
      .draw = draw_lost},
-    {"OF ALL TIME", 15, 1, 2, offsetof(struct finding, share), words_percent, .draw = draw_share},
+    {"OF ALL TIME", 15, 1, 2, offsetof(struct finding, share), human_percent, .draw = draw_share},
     {"RANKS", 12, 1, 1, .text = ranks_text},
     {"", 50, 12, 3, .text = sentence_text},
     {0},

@@ -1,7 +1,7 @@
 /* The user's running and recent jobs, to pick one from. */
 #include "ui/jobs.h"
 
-#include "collect/registry.h"
+#include "launch/registry.h"
 #include "ui/list.h"
 
 #include <math.h>
@@ -56,10 +56,10 @@ struct jobs *jobs_list(void)
     return jobs;
 }
 
-struct words jobs_date(double nanoseconds)
+struct short_text jobs_date(double nanoseconds)
 {
-    struct words words = {"-"};
-    time_t seconds = (time_t)(nanoseconds / WIRE_SECOND);
+    struct short_text words = {"-"};
+    time_t seconds = (time_t)(nanoseconds / SECOND);
     struct tm local;
     if (localtime_r(&seconds, &local))
         strftime(words.text, sizeof words.text, "%Y-%m-%d %H:%M", &local);
@@ -92,7 +92,7 @@ static const struct list_column columns[] = {
     {"  STATE", 11, .text = state_text, .draw = draw_state},
     {"JOB", 8, .optional = 1, .text = id_text},
     {"STARTED", 16, .optional = 2, .offset = offsetof(struct job_row, started), .words = jobs_date},
-    {"ELAPSED", 7, .optional = 3, .offset = offsetof(struct job_row, elapsed), .words = words_time},
+    {"ELAPSED", 7, .optional = 3, .offset = offsetof(struct job_row, elapsed), .words = human_time},
     {"HOST", 10, 1, .optional = 4, .text = host_text},
     {"COMMAND", 20, 6, .text = command_text},
     {0},

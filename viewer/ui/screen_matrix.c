@@ -1,4 +1,5 @@
 /* Who sends to whom. Where pairs must share a cell it shows the largest, so a hot one stays hot. */
+#include "base/utf8.h"
 #include "ui/activity.h"
 #include "ui/list.h"
 
@@ -130,8 +131,8 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
             canvas_put(canvas, rect.x + x, rect.y, L'▄', style);
     } else if (value > 0) {
         struct style style = widget_heat(canvas, rect, heat_of(matrix, value));
-        struct words words = widget_value(matrix->statistic, value, false);
-        pen_take(&pen, (rect.width - glyph_columns(words.text) + 1) / 2);
+        struct short_text words = widget_value(matrix->statistic, value, false);
+        pen_take(&pen, (rect.width - utf8_columns(words.text) + 1) / 2);
         if (rect.width >= NUMBER_CELL)
             pen_styled(&pen, style, words.text);
     } else if (!canvas_patterned(canvas)) {

@@ -1,5 +1,6 @@
 /* The hosts, and the three classic tables by node. They share the room like an accordion. */
-#include "formats/statistics.h"
+#include "base/utf8.h"
+#include "import/statistics.h"
 #include "ui/activity.h"
 #include "ui/list.h"
 #include "ui/present.h"
@@ -39,7 +40,7 @@ static const char *ranks_text(struct view *view, const void *row, char *text)
         if (!ranks || rank > arrlast(ranks))
             arrput(ranks, rank);
     }
-    snprintf(text, DIMENSION_LABEL_SIZE, "%s", words_list(ranks, arrlenu(ranks)).text);
+    snprintf(text, DIMENSION_LABEL_SIZE, "%s", human_list(ranks, arrlenu(ranks)).text);
     arrfree(ranks);
     return text;
 }
@@ -60,7 +61,7 @@ static int32_t **find_seats(struct view *view, const struct host *host)
     for (size_t i = 0; i < arrlenu(processes); i++) {
         const struct wire_process *process = &catalog_process(view->catalog, processes[i])->record;
         const struct wire_state *state = present_state(view, processes[i], 0);
-        bool gone = process->end && process->end < view->playback.now - WIRE_SECOND;
+        bool gone = process->end && process->end < view->playback.now - SECOND;
         if (!state || state->key.cpu == WIRE_CPU_UNKNOWN || gone)
             continue;
         while (arrlen(seats) <= state->key.cpu)
@@ -79,8 +80,8 @@ static void draw_seats(struct view *view, struct pen pen, const void *row)
             if (arrlen(seats[cpu]) == 0 || (arrlen(seats[cpu]) > 1) != shared)
                 continue;
             char place[16];
-            struct words ranks = words_list(seats[cpu], arrlenu(seats[cpu]));
-            if (snprintf(place, sizeof place, "%d:", cpu) + glyph_columns(ranks.text) >=
+            struct short_text ranks = human_list(seats[cpu], arrlenu(seats[cpu]));
+            if (snprintf(place, sizeof place, "%d:", cpu) + utf8_columns(ranks.text) >=
                     pen_room(&pen) &&
                 !shared) {
                 pen_text(&pen, ROLE_DIM, "…");
@@ -99,14 +100,14 @@ static void draw_seats(struct view *view, struct pen pen, const void *row)
 enum { COLUMN_NODE, COLUMN_EXCESS = 6 };
 
 static const struct list_column columns[] = {
-    {"NODE", 4, NUMBER(node, words_count), .ascending = true},
+    {"NODE", 4, NUMBER(node, human_count), .ascending = true},
     {"HOST", 7, 3, .text = name_text},
     {"RANKS", 11, .optional = 4, .text = ranks_text},
-    {"CPUS", 4, .optional = 6, NUMBER(cpus, words_count)},
+    {"CPUS", 4, .optional = 6, NUMBER(cpus, human_count)},
     {"CPU USE", 10, 1, .optional = 1, NUMBER(load, widget_load), .draw = draw_load},
-    {"IN MPI", 10, 1, NUMBER(totals.mpi, words_percent), .draw = ranks_draw_mpi},
+    {"IN MPI", 10, 1, NUMBER(totals.mpi, human_percent), .draw = ranks_draw_mpi},
     {"WORK", 5, .optional = 5, NUMBER(totals.excess, ranks_excess), .by_size = true},
-    {"MEMORY", 8, .optional = 2, NUMBER(resident, words_bytes)},
+    {"MEMORY", 8, .optional = 2, NUMBER(resident, human_bytes)},
     {"CPU:RANK", 14, 4, .optional = 3, .draw = draw_seats},
     {0},
 };

@@ -30,7 +30,7 @@ static void search(struct panel *panel, uint64_t end)
     index = (index + count - (view->seek == SEEK_PREVIOUS)) % count;
     view->spot.output.top = matches[index];
     view->spot.output.pinned = true;
-    panel_remark(panel, "match %s of %s", words_integer(index + 1).text, words_integer(count).text);
+    panel_remark(panel, "match %s of %s", human_integer(index + 1).text, human_integer(count).text);
 }
 
 /* These two take how many lines the keys have moved. */

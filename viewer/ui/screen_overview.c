@@ -1,5 +1,4 @@
 /* Answers "is my job healthy, and if not, why?" */
-#include "formats/statistics.h"
 #include "ui/calls.h"
 #include "ui/chart.h"
 #include "ui/list.h"
@@ -64,16 +63,16 @@ enum { COLUMN_RANK, COLUMN_EXCESS = 4, COLUMN_NOW = 11 };
 static const struct list_column columns[] = {
     {"RANK", 5, .offset = offsetof(struct row, rank.order), .ascending = true, .text = rank_text},
     {"NODE", 8, .optional = 2, .text = host_text},
-    {"CPU", 3, .optional = 4, NUMBER(cpu, words_count), .ascending = true},
-    {"IN MPI", 14, 2, NUMBER(rank.mpi, words_percent), .draw = ranks_draw_mpi},
+    {"CPU", 3, .optional = 4, NUMBER(cpu, human_count), .ascending = true},
+    {"IN MPI", 14, 2, NUMBER(rank.mpi, human_percent), .draw = ranks_draw_mpi},
     {"WORK", 5, .optional = 1, NUMBER(rank.excess, ranks_excess), .by_size = true,
      .draw = draw_excess},
-    {"WAIT", 8, .optional = 3, NUMBER(rank.wait, words_time), .estimate = true},
-    {"CAUSED", 8, .optional = 6, NUMBER(rank.caused, words_time), .estimate = true},
-    {"CALLS/S", 7, .optional = 4, NUMBER(rank.calls, words_count)},
-    {"SENT/S", 8, .optional = 9, NUMBER(rank.sent, words_bytes)},
+    {"WAIT", 8, .optional = 3, NUMBER(rank.wait, human_time), .estimate = true},
+    {"CAUSED", 8, .optional = 6, NUMBER(rank.caused, human_time), .estimate = true},
+    {"CALLS/S", 7, .optional = 4, NUMBER(rank.calls, human_count)},
+    {"SENT/S", 8, .optional = 9, NUMBER(rank.sent, human_bytes)},
     {"CPU%", 5, .optional = 8, NUMBER(load, widget_load)},
-    {"RSS", 8, .optional = 5, NUMBER(resident, words_bytes)},
+    {"RSS", 8, .optional = 5, NUMBER(resident, human_bytes)},
     {"NOW", 24, 5, .text = now_text, .draw = draw_now},
     {0},
 };

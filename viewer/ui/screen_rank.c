@@ -39,14 +39,14 @@ static void draw_now(struct view *view, struct pen pen, const void *item)
 #define NUMBER(field, spelling) .offset = offsetof(struct row, field), .words = spelling
 
 static const struct list_column columns[] = {
-    {"THREAD", 6, NUMBER(number, words_count), .ascending = true},
+    {"THREAD", 6, NUMBER(number, human_count), .ascending = true},
     {"NAME", 18, 1, .optional = 2, .text = name_text},
-    {"CPU", 3, .optional = 3, NUMBER(cpu, words_count), .ascending = true},
+    {"CPU", 3, .optional = 3, NUMBER(cpu, human_count), .ascending = true},
     {"BOUND TO", 8, .optional = 4, .text = affinity_text},
     {"CPU%", 4, .optional = 1, NUMBER(load, widget_load)},
-    {"IN MPI", 12, 1, NUMBER(totals.mpi, words_percent), .draw = ranks_draw_mpi},
-    {"PREEMPTED", 9, .optional = 5, NUMBER(preemptions, words_count)},
-    {"MOVED", 6, .optional = 6, NUMBER(migrations, words_count)},
+    {"IN MPI", 12, 1, NUMBER(totals.mpi, human_percent), .draw = ranks_draw_mpi},
+    {"PREEMPTED", 9, .optional = 5, NUMBER(preemptions, human_count)},
+    {"MOVED", 6, .optional = 6, NUMBER(migrations, human_count)},
     {"NOW", 22, 3, .draw = draw_now},
     {0},
 };
@@ -122,14 +122,14 @@ static void draw_facts(struct view *view, struct rect rect, uint32_t id)
     struct pen pen = pen_at(&view->canvas, panel.inside, 0);
     if (ranks->count == 1) {
         const struct rank *rank = &ranks->rows[0];
-        widget_fact(&pen, "In MPI", words_percent(rank->mpi).text);
+        widget_fact(&pen, "In MPI", human_percent(rank->mpi).text);
         widget_fact(&pen, "Waited",
                     widget_value(STATISTIC_WAIT, rank->wait, ranks->estimated).text);
         widget_fact(&pen, "Made others wait",
                     widget_value(STATISTIC_WAIT, rank->caused, ranks->estimated).text);
-        widget_fact(&pen, "Memory", words_bytes(present_resident(view, id)).text);
-        widget_fact(&pen, "Calls/s", words_count(rank->calls).text);
-        widget_fact(&pen, "Sent/s", words_bytes(rank->sent).text);
+        widget_fact(&pen, "Memory", human_bytes(present_resident(view, id)).text);
+        widget_fact(&pen, "Calls/s", human_count(rank->calls).text);
+        widget_fact(&pen, "Sent/s", human_bytes(rank->sent).text);
     }
 }
 

@@ -153,7 +153,7 @@ static void tell_shares(struct pen pen, const struct focus *focus)
         pen_print(&pen, ROLE_DIM, "%s ", state_looks[state].name);
         pen_print(&pen, ROLE_TEXT, "%s%s",
                   state == STATE_WAIT && focus->lanes.activity->estimated ? "~" : "",
-                  words_percent(times[state] / total).text);
+                  human_percent(times[state] / total).text);
         pen_take(&pen, 2);
     }
 }
@@ -169,7 +169,7 @@ static void tell_span(struct view *view, struct rect area, const struct focus *f
                 (call ? span->returned : span->end < ruler_end(focus->lanes.activity->ruler))
                     ? "took"
                     : "at least",
-                words_time((double)(span->end - span->begin)).text);
+                human_time((double)(span->end - span->begin)).text);
     if (span->wait > 0)
         widget_fact(&pen, span->seen > span->begin ? "waited at least" : "waited",
                     widget_value(STATISTIC_WAIT, (double)span->wait, span->guessed).text);
@@ -214,7 +214,7 @@ static void tell_calls(struct view *view, struct rect area, const struct focus *
     for (int y = 0; y < MIN(area.height, arrlen(order)) && order[y].number > 0; y++) {
         char site[DIMENSION_LABEL_SIZE];
         struct pen pen = pen_at(&view->canvas, area, y);
-        pen_print(&pen, ROLE_TEXT, "%7s in ", words_time(order[y].number).text);
+        pen_print(&pen, ROLE_TEXT, "%7s in ", human_time(order[y].number).text);
         pen_print(
             &pen, ROLE_STRONG, "%s ",
             catalog_type_name(view->catalog, (uint32_t)table_key(&table->rows, order[y].index, 0)));

@@ -1,6 +1,8 @@
 #include "ui/settings.h"
 
-#include "ui/config.h"
+#include "base/config.h"
+#include "base/path.h"
+#include "base/staging.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -29,7 +31,7 @@ static bool take_line(void *context, const char *section, const char *key, const
 
 bool settings_load(struct settings *settings, struct error *error)
 {
-    char *path = config_path(file_name);
+    char *path = path_of_settings(file_name);
     *settings = settings_default;
     bool done = !path || access(path, F_OK) != 0 || config_read(path, take_line, settings, error);
     if (!done)
@@ -38,47 +40,23 @@ bool settings_load(struct settings *settings, struct error *error)
     return done;
 }
 
-static void make_folders(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
-static bool replace_file(const char *path, const struct settings *settings)
-{
-    char draft[4096];
-    snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
-    FILE *file = fopen(draft, "we");
-    if (!file)
-        return false;
-    fprintf(file,
-            "# mpitop writes this file anew when you change a setting.\n"
-            "[viewer]\ntheme = %s\npatterns = %s\nmouse = %s\n",
-            settings->theme, settings->patterns ? "yes" : "no", settings->mouse ? "yes" : "no");
-    if (fclose(file) == 0 && rename(draft, path) == 0)
-        return true;
-    int cause = errno;
-    unlink(draft);
-    errno = cause;
-    return false;
-}
-
 bool settings_save(const struct settings *settings, struct error *error)
 {
     struct settings before;
     if (!settings_load(&before, error))
         return false;
-    char *path = config_path(file_name);
+    char *path = path_of_settings(file_name);
     if (!path)
         return error_set(error, "cannot save the settings: HOME is not set");
-    make_folders(path);
-    char *target = realpath(path, NULL); /* a link into a folder of dotfiles stays a link */
-    bool done = replace_file(target ? target : path, settings) ||
-                error_set(error, "cannot save %s: %s", path, strerror(errno));
-    free(target);
+    char text[2 * THEME_NAME_SIZE];
+    int size = snprintf(text, sizeof text,
+                        "# mpitop writes this file anew when you change a setting.\n"
+                        "[viewer]\ntheme = %s\npatterns = %s\nmouse = %s\n",
+                        settings->theme, settings->patterns ? "yes" : "no",
+                        settings->mouse ? "yes" : "no");
+    struct error cause;
+    bool done = staging_save(path, text, (size_t)size, &cause) ||
+                error_set(error, "cannot save %s: %.200s", path, cause.text);
     free(path);
     return done;
 }

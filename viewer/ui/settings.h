@@ -1,7 +1,7 @@
-/* What the viewer remembers between runs, in settings.ini in the user's folder (ui/config.h). */
+/* What the viewer remembers between runs, in settings.ini in the user's folder (base/config.h). */
 #pragma once
 
-#include "ui/theme.h"
+#include "ui/term/theme.h"
 
 struct settings {
     char theme[THEME_NAME_SIZE];

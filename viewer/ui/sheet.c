@@ -1,7 +1,8 @@
 #include "ui/sheet.h"
 
+#include "base/array.h"
+#include "base/utf8.h"
 #include "ui/list.h"
-#include "wire/array.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,7 +94,7 @@ static int column_width(const struct sheet *sheet, int position)
     char label[DIMENSION_LABEL_SIZE];
     if (sheet->swatch)
         return sheet->swatch;
-    int heading = glyph_columns(column_label(sheet, position, label)) + 1;
+    int heading = utf8_columns(column_label(sheet, position, label)) + 1;
     return 1 + CLAMP(heading, VALUE_WIDTH + 1, MAX_HEADING);
 }
 
@@ -145,9 +146,9 @@ static void draw_value(const struct sheet *sheet, struct rect cell, double value
     struct style style = widget_heat(sheet->canvas, shaded, value / sheet->largest);
     if (sheet->swatch)
         return;
-    struct words words = widget_value(sheet->table->statistic, value, sheet->table->estimated);
+    struct short_text words = widget_value(sheet->table->statistic, value, sheet->table->estimated);
     pen_take_end(&pen, 1);
-    pen = pen_take_end(&pen, glyph_columns(words.text));
+    pen = pen_take_end(&pen, utf8_columns(words.text));
     pen_styled(&pen, style, words.text);
 }
 
@@ -162,7 +163,7 @@ static void draw_heading(const struct sheet *sheet, struct rect cell, int positi
     column_label(sheet, position, label);
     if (sheet->swatch) {
         if (cell.x >= free->x && position % (sheet->swatch > 2 ? 2 : 8 / sheet->swatch) == 0 &&
-            cell.x + glyph_columns(label) <= free->end) {
+            cell.x + utf8_columns(label) <= free->end) {
             free->x = cell.x;
             pen_text(free, role, label);
             free->x++;
@@ -220,7 +221,7 @@ static void draw_labels(const struct sheet *sheet, struct rect *area)
     const struct cursor *cursor = sheet->cursor;
     int width = 4;
     for (int y = 0; y < area->height; y++)
-        width = MAX(width, glyph_columns(row_label(sheet, cursor->top + y, label)));
+        width = MAX(width, utf8_columns(row_label(sheet, cursor->top + y, label)));
     struct rect whole = *area,
                 labels = rect_left(area, MIN(width, MIN(MAX_LABEL, area->width / 2)));
     rect_left(area, 2);

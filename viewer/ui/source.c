@@ -58,7 +58,7 @@ static struct source *read_source(const struct catalog *catalog, uint32_t id)
     FILE *file = site->line ? open_source(&catalog->job, site->file, &status) : NULL;
     if (!file)
         return source;
-    source->newer = status.st_mtime > catalog->job.started / WIRE_SECOND;
+    source->newer = status.st_mtime > catalog->job.started / SECOND;
     char *raw = NULL, text[TRANSCRIPT_LINE_SIZE + 1];
     size_t room = 0;
     ssize_t size;

@@ -1,5 +1,8 @@
 #include "ui/state.h"
 
+#include "base/utf8.h"
+#include "ui/term/glyph.h"
+
 #include <math.h>
 
 const struct state_look state_looks[STATES] = {
@@ -70,7 +73,7 @@ void state_legend(struct pen *pen, unsigned states)
 {
     int width = 1;
     for (int state = 0; state < STATE_IDLE; state++)
-        width += states & WIRE_BIT(state) ? glyph_columns(state_looks[state].name) + 3 : 0;
+        width += states & WIRE_BIT(state) ? utf8_columns(state_looks[state].name) + 3 : 0;
     if (width > pen_room(pen) || width == 1)
         return;
     struct pen part = pen_take_end(pen, width);

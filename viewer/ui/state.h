@@ -1,7 +1,7 @@
 /* What a thread is doing, as the screens tell it apart, and how each state is drawn. */
 #pragma once
 
-#include "ui/canvas.h"
+#include "ui/term/canvas.h"
 #include "wire/sample.h"
 
 /* In the order in which charts stack them, from the bottom. */

@@ -1,5 +1,6 @@
 #include "ui/summary.h"
 
+#include "base/utf8.h"
 #include "ui/widgets.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 
 static void draw_factor(struct pen *pen, const char *label, double fraction, int meter)
 {
-    if (pen_room(pen) < glyph_columns(label) + 5)
+    if (pen_room(pen) < utf8_columns(label) + 5)
         return;
     pen_print(pen, ROLE_TEXT, "%s ", label);
     if (meter > 0) {
@@ -17,7 +18,7 @@ static void draw_factor(struct pen *pen, const char *label, double fraction, int
     struct pen number = pen_take(pen, 7);
     struct style style = canvas_style(pen->canvas, widget_grade(fraction));
     style.attributes |= STYLE_BOLD;
-    pen_styled(&number, style, words_percent(fraction).text);
+    pen_styled(&number, style, human_percent(fraction).text);
 }
 
 void summary_efficiency(struct pen *pen, const char *label, struct efficiency efficiency)
@@ -84,7 +85,7 @@ void summary_draw(struct view *view, struct rect *area, const struct ranks *rank
             sent = fmax(sent, 0) + ranks->rows[i].sent;
     if (pen_room(&pen) >= 15 && !isnan(sent)) {
         pen_right(&pen, ROLE_DIM, "/s sent");
-        pen_right(&pen, ROLE_TEXT, words_bytes(sent).text);
+        pen_right(&pen, ROLE_TEXT, human_bytes(sent).text);
     }
     draw_findings(view, rect);
 }

@@ -1,5 +1,7 @@
 #include "ui/transcript.h"
 
+#include "base/utf8.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -209,18 +211,18 @@ void transcript_draw(struct view *view, struct rect area, uint64_t position, int
     struct transcript_line line;
     uint64_t end = transcript_end(view);
     int64_t stamped = -1;
-    int stamp_width = glyph_columns(words_clock(view->playback.end - view->playback.origin).text);
+    int stamp_width = utf8_columns(human_clock(view->playback.end - view->playback.origin).text);
     for (int y = 0; y < area.height && transcript_read(view, &position, end, &line); y++) {
         struct pen pen = pen_at(&view->canvas, area, y);
         struct pen stamp = pen_take(&pen, area.width >= 60 ? stamp_width : 0);
         int64_t time = MAX(0, line.time - view->playback.origin);
-        if (time / (WIRE_SECOND / 10) != stamped)
-            pen_right(&stamp, ROLE_DIM, words_clock(time).text);
-        stamped = time / (WIRE_SECOND / 10);
+        if (time / (SECOND / 10) != stamped)
+            pen_right(&stamp, ROLE_DIM, human_clock(time).text);
+        stamped = time / (SECOND / 10);
         pen_text(&pen, line.error ? ROLE_WARNING : ROLE_BORDER, line.error ? " ! " : " │ ");
         const char *text = line.text;
         for (int i = 0; i < skipped && *text; i++)
-            glyph_next(&text);
+            utf8_next(&text);
         widget_searchable(view, &pen, line.error ? ROLE_WARNING : ROLE_TEXT, text);
     }
 }

@@ -1,20 +1,20 @@
 #include "ui/view.h"
 
-#include "formats/statistics.h"
+#include "base/array.h"
+#include "import/statistics.h"
 #include "ui/frame.h"
 #include "ui/jobs.h"
 #include "ui/present.h"
 #include "ui/source.h"
 #include "ui/spans.h"
 #include "ui/transcript.h"
-#include "wire/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 /* How often a growing file is looked at, and a replay is drawn. */
-#define FOLLOW_EVERY (50 * WIRE_MILLISECOND)
-#define PLAY_EVERY   (100 * WIRE_MILLISECOND)
+#define FOLLOW_EVERY (50 * MILLISECOND)
+#define PLAY_EVERY   (100 * MILLISECOND)
 
 void view_init(struct view *view)
 {
@@ -100,15 +100,14 @@ void view_settle(struct view *view)
     struct interval before = view->range;
     renew_history(view);
     if (view->range.from != before.from || view->range.to < before.to ||
-        view->range.to > before.to + 5 * WIRE_SECOND)
+        view->range.to > before.to + 5 * SECOND)
         view->diagnosis.known = false;
 }
 
 bool view_tick(struct view *view, int64_t clock)
 {
     struct playback *playback = &view->playback, before = *playback;
-    int64_t elapsed =
-        view->clock ? MIN(clock - view->clock, WIRE_SECOND) : 0; /* or it was stopped */
+    int64_t elapsed = view->clock ? MIN(clock - view->clock, SECOND) : 0; /* or it was stopped */
     view->clock = clock;
     if (!view->recording)
         return !view->statistics;
@@ -123,9 +122,9 @@ bool view_tick(struct view *view, int64_t clock)
         view->outcome = OUTCOME_LEAVE;
 
     bool behind = !interval_same(view->range, playback_range(playback));
-    bool due = behind && (!playback_moving(playback) || playback->origin != before.origin ||
-                          pace_due(view->history, playback->following, clock, 2 * PLAY_EVERY,
-                                   4 * WIRE_SECOND));
+    bool due =
+        behind && (!playback_moving(playback) || playback->origin != before.origin ||
+                   pace_due(view->history, playback->following, clock, 2 * PLAY_EVERY, 4 * SECOND));
     if (due)
         renew_history(view);
     return grown || due || live != before.live || playback->now != before.now;

@@ -12,6 +12,7 @@
 #include "diagnose/efficiency.h"
 #include "diagnose/findings.h"
 #include "ui/cache.h"
+#include "ui/jobs.h"
 #include "ui/pace.h"
 #include "ui/screen.h"
 #include "ui/settings.h"

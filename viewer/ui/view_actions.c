@@ -1,7 +1,7 @@
 /* What keys and clicks do to a view, unless its screen has a meaning of its own for them. */
+#include "base/array.h"
 #include "ui/prompt.h"
 #include "ui/view.h"
-#include "wire/array.h"
 
 #include <stdio.h>
 
@@ -130,7 +130,7 @@ static void step(struct playback *playback, int64_t by)
 static bool play(struct view *view, enum action action, int64_t argument)
 {
     struct playback *playback = &view->playback;
-    int64_t sample = MAX(view->catalog->job.interval, WIRE_MILLISECOND);
+    int64_t sample = MAX(view->catalog->job.interval, MILLISECOND);
     int64_t leap = MAX(sample, (playback->end - playback->origin) / SEEKS_PER_RUN);
     switch (action) {
     case ACTION_PAUSE:

@@ -80,8 +80,7 @@ bool view_diagnosis_due(const struct view *view)
         return diagnosis->wanted;
     return !interval_same(diagnosis->range, playback_range(&view->playback)) &&
            (!playback_moving(&view->playback) ||
-            pace_due(diagnosis->pace, view->playback.following, view->clock, WIRE_SECOND,
-                     15 * WIRE_SECOND));
+            pace_due(diagnosis->pace, view->playback.following, view->clock, SECOND, 15 * SECOND));
 }
 
 void view_diagnose(struct view *view, const struct recording_cancel *cancel)

@@ -1,5 +1,7 @@
 #include "ui/widgets.h"
 
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -50,7 +52,7 @@ void panel_remark(struct panel *panel, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (glyph_columns(text) + 3 > pen_room(&panel->top))
+    if (utf8_columns(text) + 3 > pen_room(&panel->top))
         return;
     pen_print(&panel->top, ROLE_DIM, "%s%s ", panel->remarks++ ? "· " : "", text);
 }
@@ -62,16 +64,16 @@ void panel_footnote(struct panel *panel, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (glyph_columns(text) + 2 > pen_room(&panel->bottom))
+    if (utf8_columns(text) + 2 > pen_room(&panel->bottom))
         return;
-    struct pen pen = pen_take_end(&panel->bottom, glyph_columns(text) + 2);
+    struct pen pen = pen_take_end(&panel->bottom, utf8_columns(text) + 2);
     pen_print(&pen, ROLE_DIM, " %s ", text);
 }
 
 void panel_tabs(struct panel *panel, const char *const *titles, int chosen, enum action action)
 {
     for (int i = 0; titles[i]; i++) {
-        struct pen pen = pen_take(&panel->top, glyph_columns(titles[i]) + 2);
+        struct pen pen = pen_take(&panel->top, utf8_columns(titles[i]) + 2);
         bool bracketed = i == chosen && canvas_patterned(pen.canvas);
         view_hotspot(panel->view, pen_rect(&pen), action, i);
         pen_print(&pen, i == chosen ? ROLE_TAB : ROLE_DIM, bracketed ? "[%s]" : " %s ", titles[i]);
@@ -83,7 +85,7 @@ void panel_hints(struct panel *panel, const struct hint *hints)
 {
     for (; panel->focused && hints->action; hints++) {
         struct key_name key = keymap_key(hints->action);
-        int width = glyph_columns(key.text) + glyph_columns(hints->label) + 3;
+        int width = utf8_columns(key.text) + utf8_columns(hints->label) + 3;
         if (width > pen_room(&panel->bottom))
             return;
         struct pen pen = pen_take(&panel->bottom, width);
@@ -140,7 +142,7 @@ void widget_meter(struct pen pen, double fraction, enum role role)
 void widget_gauge(struct pen pen, double fraction, enum role role)
 {
     struct pen number = pen_take_end(&pen, 5);
-    pen_right(&number, ROLE_TEXT, words_percent(fraction).text);
+    pen_right(&number, ROLE_TEXT, human_percent(fraction).text);
     widget_meter(pen, fraction, role);
 }
 
@@ -154,7 +156,7 @@ enum role widget_grade(double fraction)
 
 void widget_fact(struct pen *pen, const char *label, const char *value)
 {
-    if (glyph_columns(label) + 1 + glyph_columns(value) > pen_room(pen))
+    if (utf8_columns(label) + 1 + utf8_columns(value) > pen_room(pen))
         return;
     pen_print(pen, ROLE_DIM, "%s ", label);
     pen_text(pen, ROLE_TEXT, value);
@@ -169,7 +171,7 @@ static const char *row_end(const char *text, int width)
         const char *start = next;
         if (*start == ' ')
             gap = start;
-        width -= glyph_width(glyph_next(&next));
+        width -= utf8_width(utf8_next(&next));
         if (width < 0)
             return gap && gap > text ? gap : start > text ? start : next;
     }
@@ -243,7 +245,7 @@ struct style widget_heat(struct canvas *canvas, struct rect rect, double fractio
 void widget_heat_legend(struct pen *pen, const char *largest)
 {
     enum { STEPS = 8 };
-    int width = STEPS + glyph_columns(largest) + 5;
+    int width = STEPS + utf8_columns(largest) + 5;
     if (width > pen_room(pen))
         return;
     struct pen part = pen_take_end(pen, width);
@@ -253,28 +255,28 @@ void widget_heat_legend(struct pen *pen, const char *largest)
     pen_print(&part, ROLE_DIM, " %s ", largest);
 }
 
-struct words widget_value(enum statistic statistic, double value, bool estimated)
+struct short_text widget_value(enum statistic statistic, double value, bool estimated)
 {
-    static struct words (*const formats[])(double) = {
-        [UNIT_COUNT] = words_count, [UNIT_TIME] = words_time, [UNIT_BYTES] = words_bytes};
-    struct words words;
+    static struct short_text (*const formats[])(double) = {
+        [UNIT_COUNT] = human_count, [UNIT_TIME] = human_time, [UNIT_BYTES] = human_bytes};
+    struct short_text words;
     snprintf(words.text, sizeof words.text, "%s%.60s", estimated && value > 0 ? "~" : "",
              formats[statistic_unit(statistic)](value).text);
     return words;
 }
 
-struct words widget_plural(int64_t count, const char *noun)
+struct short_text widget_plural(int64_t count, const char *noun)
 {
-    struct words words;
-    snprintf(words.text, sizeof words.text, "%.30s %.30s%s", words_integer(count).text, noun,
+    struct short_text words;
+    snprintf(words.text, sizeof words.text, "%.30s %.30s%s", human_integer(count).text, noun,
              count == 1 ? "" : "s");
     return words;
 }
 
-struct words widget_instant(int64_t since_origin, int64_t step)
+struct short_text widget_instant(int64_t since_origin, int64_t step)
 {
-    struct words words;
-    int64_t time = MAX(since_origin, 0), seconds = time / WIRE_SECOND, unit = WIRE_SECOND;
+    struct short_text words;
+    int64_t time = MAX(since_origin, 0), seconds = time / SECOND, unit = SECOND;
     int digits = 0, length;
     for (; unit > MAX(step, 1); unit /= 10)
         digits++;
@@ -284,14 +286,13 @@ struct words widget_instant(int64_t since_origin, int64_t step)
     else
         length = snprintf(words.text, 32, "%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
     if (digits)
-        snprintf(words.text + length, 32, ".%0*d", MIN(digits, 9),
-                 (int)(time % WIRE_SECOND / unit));
+        snprintf(words.text + length, 32, ".%0*d", MIN(digits, 9), (int)(time % SECOND / unit));
     return words;
 }
 
-struct words widget_load(double cpus)
+struct short_text widget_load(double cpus)
 {
-    struct words words = {"-"};
+    struct short_text words = {"-"};
     if (!isnan(cpus))
         snprintf(words.text, sizeof words.text, "%.0f%%", 100 * cpus);
     return words;

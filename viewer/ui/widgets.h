@@ -1,7 +1,7 @@
 /* The small parts that screens are made of. */
 #pragma once
 
-#include "query/words.h"
+#include "base/human.h"
 #include "ui/view.h"
 
 /* A box. Its borders hold text too: write there with the two pens, or with the functions below. */
@@ -72,13 +72,13 @@ uint32_t widget_heat_colour(const struct canvas *canvas, double fraction);
 void widget_heat_legend(struct pen *pen, const char *largest);
 
 /* A value of a statistic; with a tilde if it is an estimate. */
-struct words widget_value(enum statistic statistic, double value, bool estimated);
+struct short_text widget_value(enum statistic statistic, double value, bool estimated);
 
 /* As in "1 rank" and "1,024 ranks". */
-struct words widget_plural(int64_t count, const char *noun);
+struct short_text widget_plural(int64_t count, const char *noun);
 
 /* A time of the recording, counted from its origin, with enough digits to tell `step` apart. */
-struct words widget_instant(int64_t since_origin, int64_t step);
+struct short_text widget_instant(int64_t since_origin, int64_t step);
 
 /* Cpus kept busy, as top has it: 250% is two and a half. */
-struct words widget_load(double cpus);
+struct short_text widget_load(double cpus);

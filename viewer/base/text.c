@@ -1,0 +1,106 @@
+#include "base/text.h"
+
+#include "base/array.h"
+#include "base/utf8.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+static const char ellipsis[] = "...";
+enum { ELLIPSIS_WIDTH = sizeof ellipsis - 1 };
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = array_zeroed(size, 1);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    utf8_clean(text);
+    return text;
+}
+
+void text_free_all(char **texts)
+{
+    for (size_t i = 0; i < arrlenu(texts); i++)
+        free(texts[i]);
+    arrfree(texts);
+}
+
+void text_add_words(char ***words, const char *text)
+{
+    for (const char *at = text; at && *(at += strspn(at, " \t")); at += strcspn(at, " \t"))
+        arrput(*words, text_format("%.*s", (int)strcspn(at, " \t"), at));
+}
+
+/* The end of the longest start of `text` that fits in `*room`, which is reduced by its width. */
+static const char *take(const char *text, int *room)
+{
+    for (const char *next = text; *text; text = next) {
+        int width = utf8_width(utf8_next(&next));
+        if (width > *room)
+            break;
+        *room -= width;
+    }
+    return text;
+}
+
+int text_fit(FILE *out, const char *text, int width)
+{
+    int whole = utf8_columns(text);
+    if (whole <= width) {
+        fputs(text, out);
+        return whole;
+    }
+    int head = (width - ELLIPSIS_WIDTH) / 2, unused = head;
+    const char *tail = take(text, &unused);
+    fprintf(out, "%.*s%s", (int)(tail - text), text, ellipsis);
+    head -= unused;
+    int rest = whole - head;
+    while (*tail && head + ELLIPSIS_WIDTH + rest > width)
+        rest -= utf8_width(utf8_next(&tail));
+    fputs(tail, out);
+    return head + ELLIPSIS_WIDTH + rest;
+}
+
+/* Less than TEXT_WIDTH on a narrower terminal, which would break each line again. */
+static int width_of(FILE *out)
+{
+    struct winsize size;
+    bool narrow = ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col < TEXT_WIDTH;
+    return narrow && size.ws_col > TEXT_WIDTH / 2 ? size.ws_col : TEXT_WIDTH;
+}
+
+int text_wrap(FILE *out, const char *lead, const char *text, int lines)
+{
+    int width = width_of(out), indent = utf8_columns(lead), written = 0;
+    if (width < TEXT_WIDTH && lines < INT_MAX / 2)
+        lines *= 2;
+    do {
+        bool last = ++written >= lines;
+        int room = width - indent;
+        const char *end = take(text, &room);
+        if (*end) {
+            room = width - indent - (last ? ELLIPSIS_WIDTH : 0);
+            end = take(text, &room);
+            const char *space = memrchr(text, ' ', (size_t)(end - text) + 1);
+            end = space && space > text ? space : end;
+        }
+        fprintf(out, "%*s%.*s%s\n", written > 1 ? indent : 0, written > 1 ? "" : lead,
+                (int)(end - text), text, last && *end ? ellipsis : "");
+        text = end + strspn(end, " ");
+    } while (*text && written < lines);
+    return written;
+}
+
+int text_say(FILE *out, const char *lead, char *text, int lines)
+{
+    lines = text_wrap(out, lead, text, lines);
+    free(text);
+    return lines;
+}

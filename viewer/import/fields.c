@@ -1,0 +1,194 @@
+#include "import/fields.h"
+
+#include "base/array.h"
+#include "base/utf8.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+/* The form feed that precedes a table, raw and as editors and spreadsheets spell it out. */
+static const char *const page_breaks[] = {"\f", "^L", "_x000C_"};
+
+struct short_text fields_number(double value, enum unit unit, bool exact)
+{
+    struct short_text number = {FIELDS_UNKNOWN};
+    if (isnan(value))
+        return number;
+    if (unit == UNIT_TIME)
+        snprintf(number.text, sizeof number.text, "%.*f", exact && fmod(value, 1000) != 0 ? 9 : 6,
+                 value / (double)SECOND);
+    else
+        snprintf(number.text, sizeof number.text, value == floor(value) ? "%.0f" : "%.15g", value);
+    return number;
+}
+
+static bool needs_apostrophe(const char *label)
+{
+    struct fields_title title;
+    char row[DIMENSION_LABEL_SIZE + 2];
+    snprintf(row, sizeof row, "%s\t0", label);
+    bool formula = label[0] && strchr("=+-@", label[0]) && label[1];
+    return formula || label[0] == '\'' || fields_read_title(row, &title);
+}
+
+void fields_write_label(FILE *out, const char *label, char separator)
+{
+    bool quoted = strchr(label, separator) || strchr(label, '"');
+    if (quoted)
+        fputc('"', out);
+    if (needs_apostrophe(label))
+        fputc('\'', out);
+    for (const char *at = label; *at; at++) {
+        if (*at == '"')
+            fputc('"', out);
+        fputc(*at, out);
+    }
+    if (quoted)
+        fputc('"', out);
+}
+
+const char *fields_label(const char *field)
+{
+    return field + (field[0] == '\'' && needs_apostrophe(field + 1));
+}
+
+static char *trim(char *text)
+{
+    text += strspn(text, " \f");
+    size_t length = strlen(text);
+    while (length && strchr(" \f", text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+/* Cuts off the field at `*rest`, and leaves that at the next one, or NULL. */
+static char *cut_field(char **rest, char separator)
+{
+    char *field = *rest + strspn(*rest, " \f"), *from = field, *to = field;
+    bool quoted = *from == '"';
+    for (from += quoted; *from && (quoted || *from != separator); from++) {
+        if (quoted && *from == '"' && *++from != '"') {
+            quoted = false;
+            from--;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *rest = *from ? from + 1 : NULL;
+    *to = '\0';
+    return trim(field);
+}
+
+void fields_split(char *line, char separator, char ***fields)
+{
+    arrclear(*fields);
+    for (char *rest = trim(line); rest;)
+        arrput(*fields, cut_field(&rest, separator));
+}
+
+/* Skips what may stand before a title, and says whether that included a page break. */
+static const char *skip_to_title(const char *line, bool *new_page)
+{
+    for (const char *before = NULL; before != line;) {
+        before = line;
+        line += strspn(line, " \"");
+        for (size_t i = 0; i < COUNT_OF(page_breaks); i++) {
+            size_t length = strlen(page_breaks[i]);
+            if (strncasecmp(line, page_breaks[i], length) == 0) {
+                line += length;
+                *new_page = true;
+            }
+        }
+    }
+    return line;
+}
+
+/* Where tabs have become spaces, the title ends at its first space but that of "Time Bin". */
+static size_t title_length(const char *start)
+{
+    size_t length = strcspn(start, "\t,;\"");
+    if (start[length])
+        return length;
+    for (const char *space = start; (space = strchr(space, ' ')); space++)
+        if (strncasecmp(space, " bin", 4) != 0)
+            return (size_t)(space - start);
+    return length;
+}
+
+static bool parse_parts(const char *rows, const char *columns, const char *statistic,
+                        struct spec *spec)
+{
+    char text[3 * SPEC_TITLE_SIZE];
+    snprintf(text, sizeof text, "%s/%s/%s", rows, columns, statistic);
+    struct spec parsed;
+    struct error ignored;
+    if (!spec_parse(text, &parsed, &ignored))
+        return false;
+    *spec = parsed;
+    return true;
+}
+
+/* UTE can tabulate things that mpitop has no word for. Takes what it can from such a title. */
+static bool read_foreign_title(const char *rows, const char *columns, const char *statistic,
+                               struct fields_title *title)
+{
+    struct spec part;
+    if (parse_parts(rows, "all", "count", &part))
+        title->spec.rows = part.rows;
+    if (parse_parts("all", columns, "count", &part))
+        title->spec.columns = part.columns;
+    title->measured = parse_parts("all", "all", statistic, &part);
+    title->spec.statistic = title->measured ? part.statistic : STATISTIC_COUNT;
+    return title->spec.rows.count && title->spec.columns.count;
+}
+
+static bool is_aggregate(const char *statistic)
+{
+    static const char *const starts[] = {"sum(", "avg(", "min(", "max(", "count("};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncasecmp(statistic, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+bool fields_read_title(const char *line, struct fields_title *title)
+{
+    bool new_page = false;
+    const char *start = skip_to_title(line, &new_page);
+    size_t length = title_length(start);
+    if (length + sizeof "/sum(duration)" > SPEC_TITLE_SIZE || !isalpha((unsigned char)*start) ||
+        !memchr(start, '/', length))
+        return false;
+
+    char parts[SPEC_TITLE_SIZE];
+    snprintf(parts, sizeof parts, "%.*s", (int)length, start);
+    char *rest = trim(parts);
+    const char *after = start + length + (start[length] == '"');
+    if (!strchr(" \t,;", *after))
+        return false;
+    const char *next = after + strspn(after, " ");
+    *title = (struct fields_title){.measured = true, .separator = *next ? ' ' : '\t'};
+    title->last = (size_t)(start - line) + strlen(rest) - 1;
+    if (*next && strchr("\t,;", *next))
+        title->separator = *next;
+    snprintf(title->text, sizeof title->text, "%s", utf8_clean(rest));
+
+    const char *rows = strsep(&rest, "/"), *columns = strsep(&rest, "/");
+    const char *statistic = rest ? rest : statistic_name(STATISTIC_TIME);
+    if (parse_parts(rows, columns, statistic, &title->spec)) {
+        spec_title(&title->spec, title->text);
+        /* Two parts with nothing after them may be a path above the first table. */
+        return rest || *next;
+    }
+    if (!after[strspn(after, " \t,;\"\f")])
+        return false;
+    bool known_axes = read_foreign_title(rows, columns, statistic, title);
+    if (rest)
+        return known_axes || is_aggregate(rest) ||
+               (title->measured && title->spec.rows.count + title->spec.columns.count);
+    size_t used = strlen(title->text);
+    snprintf(title->text + used, sizeof title->text - used, "/%s", statistic);
+    return new_page;
+}

@@ -1,0 +1,39 @@
+/*
+ * The fields of tab- and comma-separated text, both ways. Quotes are as in RFC 4180, within a line.
+ * A label that would be taken for something else, such as a formula, has an apostrophe before it.
+ */
+#pragma once
+
+#include "base/human.h"
+#include "query/spec.h"
+
+#include <stdio.h>
+
+/* Python, R and gnuplot all read this as a missing number. */
+#define FIELDS_UNKNOWN "NaN"
+
+/* Times become seconds with six decimals or, if `exact` and they need them, nine. */
+struct short_text fields_number(double value, enum unit unit, bool exact);
+
+void fields_write_label(FILE *out, const char *label, char separator);
+
+/* The label that fields_write_label() was given for a field. */
+const char *fields_label(const char *field);
+
+/*
+ * Cuts a line into trimmed and unquoted fields, in place, and replaces a stb_ds array with them.
+ * A separator of ' ' stands for any run of spaces.
+ */
+void fields_split(char *line, char separator, char ***fields);
+
+/* What a table's corner cell says. */
+struct fields_title {
+    char text[SPEC_TITLE_SIZE]; /* in mpitop's spelling, if it knows every word */
+    struct spec spec;           /* an axis is empty if mpitop does not know a dimension of it */
+    bool measured;              /* mpitop knows the statistic; if not, values are bare numbers */
+    char separator;             /* that follows it */
+    size_t last;                /* the place of its last character in the line */
+};
+
+/* Whether a line starts with the title of a table, rather than with a label or with prose. */
+bool fields_read_title(const char *line, struct fields_title *title);

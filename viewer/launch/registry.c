@@ -1,0 +1,125 @@
+#include "launch/registry.h"
+
+#include "base/array.h"
+#include "base/host.h"
+#include "base/path.h"
+#include "base/staging.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An entry is the recording's path and the job's record. Its name sorts by the job's start. */
+#define ENTRY_SUFFIX ".job"
+
+enum { MAX_ENTRY = 3 * PATH_MAX + 8192, MAX_COMMAND = 4096 };
+
+static bool read_entry(const char *path, struct registry_entry *entry)
+{
+    char *bytes = array_zeroed(MAX_ENTRY, 1);
+    size_t size = host_read(path, bytes, MAX_ENTRY);
+    entry->storage = array_resize(bytes, size + 1);
+    struct wire_reader reader = wire_reader_of(entry->storage, size);
+    entry->path = (char *)wire_get_text(&reader);
+    struct wire_record record;
+    if (wire_record_decode(&reader, &record) && record.kind == WIRE_JOB) {
+        entry->job = record.job;
+        return true;
+    }
+    free(entry->storage);
+    return false;
+}
+
+static int is_entry(const struct dirent *file)
+{
+    const char *suffix = strrchr(file->d_name, '.');
+    return suffix && strcmp(suffix, ENTRY_SUFFIX) == 0;
+}
+
+/* Calls `visit` with the path of each entry, newest first. */
+static void each_entry(void (*visit)(void *context, const char *path, int index), void *context)
+{
+    char *folder = path_of_state("jobs");
+    struct dirent **files = NULL;
+    int count = folder ? scandir(folder, &files, is_entry, versionsort) : 0;
+    for (int i = count - 1; i >= 0; i--) {
+        char *path = path_join(folder, files[i]->d_name, "");
+        visit(context, path, count - 1 - i);
+        free(path);
+        free(files[i]);
+    }
+    free(folder);
+    free(files);
+}
+
+static void list_entry(void *list, const char *path, int index)
+{
+    (void)index;
+    struct registry_entry entry, **entries = list;
+    if (!read_entry(path, &entry))
+        return;
+    /* A path is used again after its recording was deleted, and then belongs to the newer job. */
+    bool current = access(entry.path, F_OK) == 0;
+    for (size_t i = 0; i < arrlenu(*entries) && current; i++)
+        current = strcmp((*entries)[i].path, entry.path) != 0;
+    if (current)
+        arrput(*entries, entry);
+    else
+        free(entry.storage);
+}
+
+struct registry_entry *registry_list(void)
+{
+    struct registry_entry *entries = NULL;
+    each_entry(list_entry, &entries);
+    return entries;
+}
+
+void registry_free(struct registry_entry *entries)
+{
+    for (size_t i = 0; i < arrlenu(entries); i++)
+        free(entries[i].storage);
+    arrfree(entries);
+}
+
+/* A job that seems to run may have lost its collector, so even those have a limit. */
+static void prune_entry(void *unused, const char *path, int index)
+{
+    (void)unused;
+    if (index < REGISTRY_LIMIT)
+        return;
+    struct registry_entry entry;
+    bool running = false;
+    if (index < 10 * REGISTRY_LIMIT && read_entry(path, &entry)) {
+        running = !(entry.job.flags & WIRE_JOB_CLOSED);
+        free(entry.storage);
+    }
+    if (!running)
+        unlink(path);
+}
+
+void registry_save(const char *path, const struct wire_job *job)
+{
+    char name[64], command[MAX_COMMAND];
+    snprintf(name, sizeof name, "jobs/%" PRId64 "-%d" ENTRY_SUFFIX, job->started, job->pid);
+    char *entry = path_of_state(name);
+    if (!entry)
+        return;
+
+    struct wire_record record = {.kind = WIRE_JOB, .job = *job};
+    snprintf(command, sizeof command, "%s", job->command);
+    record.job.command = command;
+    uint8_t *bytes = NULL;
+    wire_put_text(&bytes, path);
+    wire_record_encode(&bytes, &record);
+
+    staging_save(entry, bytes, arrlenu(bytes), &(struct error){0});
+    free(entry);
+    arrfree(bytes);
+    if (!(job->flags & WIRE_JOB_CLOSED))
+        each_entry(prune_entry, NULL);
+}

@@ -1,0 +1,41 @@
+#include "report/report.h"
+
+#include "base/array.h"
+#include "base/text.h"
+#include "profile/run.h"
+
+const struct spec report_classic[REPORT_CLASSIC_TABLES] = {
+    {SPEC_AXIS(DIMENSION_BIN), SPEC_AXIS(DIMENSION_NODE), STATISTIC_TIME},
+    {SPEC_AXIS(DIMENSION_NODE, DIMENSION_THREAD), SPEC_AXIS(DIMENSION_TYPE), STATISTIC_TIME},
+    {SPEC_AXIS(DIMENSION_TYPE), SPEC_AXIS(DIMENSION_NODE, DIMENSION_THREAD), STATISTIC_TIME},
+    {SPEC_AXIS(DIMENSION_NODE), SPEC_AXIS(DIMENSION_TYPE), STATISTIC_TIME},
+    {SPEC_AXIS(DIMENSION_TYPE), SPEC_AXIS(DIMENSION_NODE), STATISTIC_TIME},
+    {SPEC_AXIS(DIMENSION_NODE), SPEC_AXIS(DIMENSION_CPU), STATISTIC_TIME},
+};
+
+bool report_diagnose(struct report *report, struct error *error)
+{
+    struct efficiency_scope range = {.from = report->scope.from, .to = report->scope.to};
+    return efficiency_measure(report->recording, range, &report->efficiency, error) &&
+           findings_collect(report->recording, range.from, range.to, &report->findings, error);
+}
+
+void report_free(struct report *report)
+{
+    findings_free(report->findings);
+    report->findings = NULL;
+}
+
+char **report_caveats(const struct report *report)
+{
+    char **caveats = run_caveats(report->recording);
+    int64_t origin = recording_catalog(report->recording)->origin;
+    if (report->scope.to)
+        arrput(caveats, text_format("Only the time from %s to %s is counted.",
+                                    human_time((double)(report->scope.from - origin)).text,
+                                    human_time((double)(report->scope.to - origin)).text));
+    if (report->where)
+        arrput(caveats, text_format("Tables hold only %s; efficiency and findings cover the job.",
+                                    report->where));
+    return caveats;
+}
