@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(mpitop VERSION 0.1.0 DESCRIPTION "htop for MPI jobs" LANGUAGES C)
+project(mpitop VERSION 0.2.0 DESCRIPTION "htop for MPI jobs" LANGUAGES C)
 
 option(MPITOP_WERROR "Treat compiler warnings as errors" OFF)
 set(MPITOP_SANITIZE "" CACHE STRING "asan (with UBSan), tsan or fuzz (asan with libFuzzer)")

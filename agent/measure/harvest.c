@@ -111,9 +111,9 @@ void harvest_take(struct wire_batch *batch, uint8_t **records)
     struct wire_sample *sample = arraddnptr(batch->samples, 1);
     *sample = (struct wire_sample){.flags = all && process.tracing ? WIRE_SAMPLE_TRACED : 0,
                                    .begin = previous.time,
-                                   .end = cut.time,
-                                   .resident = process_resident()};
+                                   .end = cut.time};
     convert(readouts, batch, records);
+    process_read_gauges(wire_batch_gauges(batch, sample, 0));
     sample->cells.count = (uint32_t)arrlen(batch->cells);
     sample->lengths.count = (uint32_t)arrlen(batch->lengths);
     sample->spans.count = (uint32_t)arrlen(batch->spans);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "wire/sample.h"
+#include "wire/batch.h"
 
 /* How often to ask harvest_pressing() while tracing. */
 #define HARVEST_TRACE_POLL (4 * MILLISECOND)

@@ -131,10 +131,11 @@ void process_report(uint8_t **records)
     wire_record_encode(records, &record);
 }
 
-int64_t process_resident(void)
+void process_read_gauges(int64_t gauges[WIRE_GAUGES])
 {
     char text[128];
     host_read("/proc/self/statm", text, sizeof text);
     const char *pages = strchr(text, ' ');
-    return pages ? strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : -1;
+    if (pages)
+        gauges[WIRE_RESIDENT] = strtoll(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
 }

@@ -36,5 +36,5 @@ void process_list_threads(void (*visit)(int32_t tid, void *context), void *conte
 /* For the sender: appends the record of the process if it has changed. */
 void process_report(uint8_t **records);
 
-/* In bytes, or -1. */
-int64_t process_resident(void);
+/* Sets those that are of the whole process. */
+void process_read_gauges(int64_t gauges[WIRE_GAUGES]);

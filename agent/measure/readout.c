@@ -224,19 +224,18 @@ static uint64_t polling_since(const struct conversion *c)
     return now->polling > readout->meter->worked ? now->polling : readout->meter->worked;
 }
 
-static struct wire_state state_of(const struct task *task, const struct wire_batch *batch)
+static struct wire_state open_state(const struct task *task, struct wire_batch *batch)
 {
-    return (struct wire_state){.cpu_time = task->cpu_time,
-                               .migrations = task->migrations,
-                               .preemptions = task->preemptions,
-                               .pending.first = (uint32_t)arrlen(batch->pending)};
+    memcpy(wire_batch_gauges(batch, &arrlast(batch->samples), (uint16_t)task->id), task->gauges,
+           sizeof task->gauges);
+    return (struct wire_state){.pending.first = (uint32_t)arrlen(batch->pending)};
 }
 
 static void add_state(struct conversion *c)
 {
     const struct activity *now = &c->readout->activity;
     struct wire_leg **pending = &c->batch->pending;
-    struct wire_state state = state_of(c->readout->task, c->batch);
+    struct wire_state state = open_state(c->readout->task, c->batch);
     uint64_t polling = polling_since(c), since = polling ? polling : now->since;
     state.since = time_at(c, clamp(c->readout, since)) - time_before(c, since);
     bool in_mpi = now->frame || polling;
@@ -292,7 +291,7 @@ void readout_add_worker(struct task *task, struct wire_batch *batch)
     if (cell.value[WIRE_TIME] > 0)
         arrput(batch->cells, cell);
 
-    struct wire_state state = state_of(task, batch);
+    struct wire_state state = open_state(task, batch);
     state.key = cell.key;
     state.since = sample->begin;
     arrput(batch->states, state);

@@ -4,6 +4,7 @@
 
 #include "measure/meter.h"
 #include "measure/task.h"
+#include "wire/batch.h"
 
 struct readout {
     struct meter *meter;

@@ -55,10 +55,10 @@ static void read_switches(struct task *task)
 {
     char text[4096];
     if (read_file(task, "sched", text, sizeof text)) {
-        task->migrations = text_field(text, "se.nr_migrations");
-        task->preemptions = text_field(text, "nr_involuntary_switches");
+        task->gauges[WIRE_MIGRATIONS] = text_field(text, "se.nr_migrations");
+        task->gauges[WIRE_PREEMPTIONS] = text_field(text, "nr_involuntary_switches");
     } else if (read_file(task, "status", text, sizeof text)) {
-        task->preemptions = text_field(text, "nonvoluntary_ctxt_switches");
+        task->gauges[WIRE_PREEMPTIONS] = text_field(text, "nonvoluntary_ctxt_switches");
     }
 }
 
@@ -103,8 +103,11 @@ static struct task *add(int32_t tid)
         task++;
     if (task == tasks + arrlen(tasks))
         task = arraddnptr(tasks, 1);
-    *task = (struct task){.tid = tid, .id = -1, .cpu = WIRE_CPU_UNKNOWN, .cpu_time = -1};
-    task->migrations = task->preemptions = task->examined_cpu_time = -1;
+    *task = (struct task){.tid = tid,
+                          .id = -1,
+                          .cpu = WIRE_CPU_UNKNOWN,
+                          .gauges = WIRE_NO_GAUGES,
+                          .examined_cpu_time = WIRE_UNKNOWN};
     return task;
 }
 
@@ -134,9 +137,10 @@ static void note_if_new(int32_t tid, void *context)
         task->tid = 0; /* the kernel has used the number again */
     task = add(tid);
     task->alive = true;
-    task->cpu_time = read_cpu_time(tid);
+    task->gauges[WIRE_CPU_TIME] = read_cpu_time(tid);
     /* What a thread did before the start is not part of the run. */
-    task->unreported = round_number > 1 && task->cpu_time > 0 ? task->cpu_time : 0;
+    task->unreported =
+        round_number > 1 && task->gauges[WIRE_CPU_TIME] > 0 ? task->gauges[WIRE_CPU_TIME] : 0;
     read_stat(task);
 }
 
@@ -145,11 +149,11 @@ void task_refresh(void)
     round_number++;
     for (struct task *task = tasks; task < tasks + arrlen(tasks); task++) {
         int64_t cpu_time = task->alive ? read_cpu_time(task->tid) : -1;
-        task->alive = cpu_time >= 0 && cpu_time >= task->cpu_time;
+        task->alive = cpu_time >= 0 && cpu_time >= task->gauges[WIRE_CPU_TIME];
         task->metered = false;
         if (task->alive) {
-            task->unreported += cpu_time - task->cpu_time;
-            task->cpu_time = cpu_time;
+            task->unreported += cpu_time - task->gauges[WIRE_CPU_TIME];
+            task->gauges[WIRE_CPU_TIME] = cpu_time;
         }
     }
     process_list_threads(note_if_new, NULL);
@@ -180,7 +184,7 @@ int task_of_meter(int32_t tid, int last, bool has_called)
 static void examine(struct task *task, uint8_t **records)
 {
     task->examined = round_number;
-    task->examined_cpu_time = task->cpu_time;
+    task->examined_cpu_time = task->gauges[WIRE_CPU_TIME];
     char *affinity = NULL;
     if (task->alive) {
         read_stat(task);
@@ -206,7 +210,8 @@ static struct task *most_overdue(void)
 {
     struct task *overdue = NULL;
     for (struct task *task = tasks; task < tasks + arrlen(tasks); task++)
-        if (task->alive && task->id >= 0 && task->cpu_time != task->examined_cpu_time &&
+        if (task->alive && task->id >= 0 &&
+            task->gauges[WIRE_CPU_TIME] != task->examined_cpu_time &&
             (!overdue || task->examined < overdue->examined))
             overdue = task;
     return overdue;

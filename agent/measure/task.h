@@ -13,8 +13,8 @@ struct task {
     enum wire_role role;
     bool alive, metered;
     uint16_t cpu;
-    int64_t cpu_time, migrations, preemptions; /* -1 if unknown */
-    int64_t unreported;                        /* cpu time that no sample holds yet */
+    int64_t gauges[WIRE_GAUGES];
+    int64_t unreported; /* cpu time that no sample holds yet */
     char name[16];
     /* What it had when its details were last read, and the hash of its last record. */
     int64_t examined_cpu_time;

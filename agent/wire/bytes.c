@@ -24,6 +24,13 @@ void wire_put_text(uint8_t **bytes, const char *text)
     arrput(*bytes, 0);
 }
 
+void wire_put_tagged(uint8_t **bytes, uint64_t tag, const void *data, size_t size)
+{
+    wire_put(bytes, tag);
+    wire_put(bytes, size);
+    wire_put_bytes(bytes, data, size);
+}
+
 static void fail(struct wire_reader *reader)
 {
     reader->at = reader->end;

@@ -37,6 +37,9 @@ void wire_put(uint8_t **bytes, uint64_t value);
 void wire_put_bytes(uint8_t **bytes, const void *data, size_t size);
 void wire_put_text(uint8_t **bytes, const char *text);
 
+/* A tag, the size and the data, so that a reader who does not know the tag can pass over them. */
+void wire_put_tagged(uint8_t **bytes, uint64_t tag, const void *data, size_t size);
+
 uint64_t wire_get(struct wire_reader *reader);
 
 /* Splits off the next `size` bytes. */

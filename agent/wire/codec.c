@@ -11,121 +11,85 @@ enum { HUGE_PAGE = 2 << 20 };
 /* A table spends a byte on every so many rows, so that a few bytes cannot claim much memory. */
 enum { ROWS_PER_BALLAST_BYTE = 32 };
 
-/* clang-format off */
-#define COLUMN(row, member, ...) \
-    {offsetof(struct row, member), sizeof(((struct row *)0)->member), __VA_ARGS__}
-#define UP_TO(row, member, high) COLUMN(row, member, WIRE_PLAIN, 0, 0, high)
-#define AMOUNT(row, member)      UP_TO(row, member, WIRE_MAX_VALUE)
-#define GAUGE(row, member)       COLUMN(row, member, WIRE_PLAIN, -1, -1, WIRE_MAX_VALUE)
-#define SERIES(row, member)      COLUMN(row, member, WIRE_DELTA, 0, 0, WIRE_MAX_VALUE)
-#define INDEX(row, member)       COLUMN(row, member, WIRE_DELTA, 0, 0, UINT32_MAX)
-#define PEER(row, member) \
-    COLUMN(row, member, WIRE_DELTA, WIRE_PEER_NONE, WIRE_PEER_OTHER, INT32_MAX)
-
-#define KEY_COLUMNS(row) \
-    UP_TO(row, key.site, UINT32_MAX), \
-    UP_TO(row, key.until, UINT32_MAX), \
-    UP_TO(row, key.region, UINT32_MAX), \
-    UP_TO(row, key.comm, UINT32_MAX), \
-    PEER(row, key.peer), \
-    UP_TO(row, key.thread, UINT16_MAX), \
-    UP_TO(row, key.type, UINT16_MAX), \
-    COLUMN(row, key.cpu, WIRE_DELTA, WIRE_CPU_UNKNOWN, 0, UINT16_MAX), \
-    UP_TO(row, key.kind, WIRE_KINDS - 1), \
-    UP_TO(row, key.awaits, WIRE_AWAITS_COUNT - 1), \
-    UP_TO(row, key.size, UINT8_MAX), \
-    UP_TO(row, key.length, 63)
-
-/* The columns of each table in the order of the format. New ones go last. */
-static const struct wire_column sample_columns[] = {
-    INDEX(wire_sample, process),
-    UP_TO(wire_sample, flags, UINT8_MAX),
-    SERIES(wire_sample, begin),
-    SERIES(wire_sample, end),
-    GAUGE(wire_sample, resident),
+struct tagged {
+    enum wire_tag tag;
+    struct wire_column column;
 };
 
-static const struct wire_column cell_columns[WIRE_CELL_COLUMNS] = {
-    AMOUNT(wire_cell, value[WIRE_COUNT]),
-    AMOUNT(wire_cell, value[WIRE_TIME]),
-    AMOUNT(wire_cell, value[WIRE_SHORTEST]),
-    AMOUNT(wire_cell, value[WIRE_LONGEST]),
-    AMOUNT(wire_cell, value[WIRE_SENT]),
-    AMOUNT(wire_cell, value[WIRE_RECEIVED]),
-    AMOUNT(wire_cell, value[WIRE_MESSAGES]),
-    AMOUNT(wire_cell, value[WIRE_WAIT]),
-    AMOUNT(wire_cell, value[WIRE_GUESSED]),
-    AMOUNT(wire_cell, value[WIRE_CAUSED]),
-    KEY_COLUMNS(wire_cell),
-};
-
-static const struct wire_column span_columns[] = {
-    AMOUNT(wire_span, duration),
-    COLUMN(wire_span, begin, WIRE_GAP, 0, 0, WIRE_MAX_VALUE),
-    AMOUNT(wire_span, earlier),
-    AMOUNT(wire_span, sent),
-    AMOUNT(wire_span, received),
-    AMOUNT(wire_span, wait),
-    INDEX(wire_span, cell),
-    UP_TO(wire_span, flags, UINT8_MAX),
-};
-
-static const struct wire_column leg_columns[] = {
-    AMOUNT(wire_leg, bytes),
-    INDEX(wire_leg, sequence),
-    UP_TO(wire_leg, comm, UINT32_MAX),
-    PEER(wire_leg, peer),
-    COLUMN(wire_leg, tag, WIRE_DELTA, 0, INT32_MIN, INT32_MAX),
-    UP_TO(wire_leg, role, WIRE_LEG_PROBE),
-    UP_TO(wire_leg, flags, UINT8_MAX),
-};
-
-static const struct wire_column state_columns[] = {
-    SERIES(wire_state, since),
-    GAUGE(wire_state, cpu_time),
-    GAUGE(wire_state, migrations),
-    GAUGE(wire_state, preemptions),
-    UP_TO(wire_state, flags, UINT8_MAX),
-    KEY_COLUMNS(wire_state),
-};
-
-struct layout {
-    size_t array, row_size; /* where the table is in a batch */
-    const struct wire_column *columns;
-    size_t column_count;
-    unsigned stored;       /* the columns that are written */
-    enum wire_table owner; /* whose rows have ranges into this table */
-    uint8_t range;         /* where in such a row */
-};
-
-#define TABLE(name, columns) \
-    offsetof(struct wire_batch, name), sizeof *((struct wire_batch *)0)->name, \
-    columns, COUNT_OF(columns)
-#define OF_SAMPLES(name) WIRE_SAMPLES, offsetof(struct wire_sample, name)
-
-static const struct layout layouts[WIRE_TABLES] = {
-    [WIRE_SAMPLES] = {TABLE(samples, sample_columns), ~0U, WIRE_TABLES, 0},
-    [WIRE_CELLS] = {TABLE(cells, cell_columns), ~0U, OF_SAMPLES(cells)},
-    [WIRE_BRIEFS] = {TABLE(briefs, cell_columns), WIRE_BRIEF_COLUMNS, OF_SAMPLES(briefs)},
-    [WIRE_LENGTHS] = {TABLE(lengths, cell_columns), WIRE_LENGTH_COLUMNS, OF_SAMPLES(lengths)},
-    [WIRE_SPANS] = {TABLE(spans, span_columns), ~0U, OF_SAMPLES(spans)},
-    [WIRE_LEGS] = {TABLE(legs, leg_columns), ~0U, WIRE_SPANS, offsetof(struct wire_span, legs)},
-    [WIRE_STATES] = {TABLE(states, state_columns), ~0U, OF_SAMPLES(states)},
-    [WIRE_PENDING] = {TABLE(pending, leg_columns), ~0U,
-                      WIRE_STATES, offsetof(struct wire_state, pending)},
-};
-/* clang-format on */
-
-static struct wire_rows rows_of(const struct wire_batch *batch, enum wire_table table)
+/* Lists a table's columns; of the measures and the parts of its key, those in `set`. */
+static size_t list_columns(const struct wire_layout *layout, unsigned set,
+                           struct tagged list[WIRE_TAGS])
 {
-    char *array;
-    memcpy(&array, (const char *)batch + layouts[table].array, sizeof array);
-    return (struct wire_rows){array, arrlenu(array), layouts[table].row_size};
+    size_t count = 0;
+    for (int i = 0; layout->columns && layout->columns[i].width; i++)
+        list[count++] = (struct tagged){WIRE_TAG_OWN + i, layout->columns[i]};
+    for (int i = 0; layout->row >= WIRE_ROW_KEYED && i < (int)COUNT_OF(wire_key_columns); i++)
+        if (set & WIRE_BIT(WIRE_MEASURES + i))
+            list[count++] = (struct tagged){WIRE_TAG_KEY + i, wire_key_columns[i]};
+
+    bool gauges = layout->row == WIRE_ROW_READING;
+    int values = gauges ? WIRE_GAUGES : layout->row == WIRE_ROW_CELL ? WIRE_MEASURES : 0;
+    int64_t none = gauges ? WIRE_UNKNOWN : 0;
+    for (int i = 0; i < values; i++)
+        if (gauges || set & WIRE_BIT(i))
+            list[count++] =
+                (struct tagged){WIRE_TAG_VALUE + i,
+                                {sizeof(struct wire_key) + i * sizeof(int64_t), sizeof(int64_t),
+                                 WIRE_PLAIN, none, none, WIRE_MAX_VALUE}};
+    return count;
 }
 
-size_t wire_table_rows(const struct wire_batch *batch, enum wire_table table)
+/* Ranges follow each other, so only their counts are stored, with the table that they divide. */
+static struct tagged range_column(const struct wire_layout *layout)
 {
-    return rows_of(batch, table).count;
+    return (struct tagged){WIRE_TAG_OWNERS,
+                           {.offset = layout->range + offsetof(struct wire_range, count),
+                            .width = sizeof(uint32_t),
+                            .high = WIRE_MAX_ROWS}};
+}
+
+/* A column whose values are all empty is left out. */
+static void put_column(uint8_t **bytes, uint8_t **planes, struct tagged tagged,
+                       struct wire_rows rows, const struct wire_packer *packer)
+{
+    arrclear(*planes);
+    wire_column_encode(planes, &tagged.column, rows, packer);
+    if (arrlenu(*planes))
+        wire_put_tagged(bytes, tagged.tag, *planes, arrlenu(*planes));
+}
+
+void wire_table_encode(uint8_t **bytes, const struct wire_batch *batch, enum wire_table table,
+                       const struct wire_packer *packer)
+{
+    const struct wire_layout *layout = &wire_layouts[table];
+    struct wire_rows rows = wire_batch_rows(batch, table);
+    wire_put(bytes, rows.count);
+    if (rows.count == 0)
+        return;
+    size_t ballast = rows.count / ROWS_PER_BALLAST_BYTE;
+    memset(arraddnptr(*bytes, ballast), 0, ballast);
+
+    uint8_t *planes = NULL;
+    if (table != WIRE_SAMPLES)
+        put_column(bytes, &planes, range_column(layout), wire_batch_rows(batch, layout->owner),
+                   packer);
+    struct tagged list[WIRE_TAGS];
+    for (size_t i = 0, count = list_columns(layout, layout->kept, list); i < count; i++)
+        put_column(bytes, &planes, list[i], rows, packer);
+    wire_put(bytes, 0);
+    arrfree(planes);
+}
+
+bool wire_table_split(struct wire_reader *reader, struct wire_stored *stored)
+{
+    *stored = (struct wire_stored){.rows = wire_get(reader)};
+    wire_get_bytes(reader, stored->rows / ROWS_PER_BALLAST_BYTE);
+    for (uint64_t tag; stored->rows && (tag = wire_get(reader));) {
+        struct wire_reader planes = wire_get_bytes(reader, wire_get(reader));
+        if (tag < WIRE_TAGS)
+            stored->columns[tag] = planes;
+    }
+    return !reader->failed;
 }
 
 /* A large table is written once, column by column: page faults would cost as much as a column. */
@@ -136,81 +100,20 @@ static void prefer_huge_pages(void *memory, size_t size)
         madvise((void *)start, (uintptr_t)memory + size - start, MADV_HUGEPAGE);
 }
 
-static struct wire_rows resize(struct wire_batch *batch, enum wire_table table, size_t count)
-{
-    size_t row_size = layouts[table].row_size;
-    char *array = rows_of(batch, table).first;
-    if (count >= arrcap(array)) {
-        array = stbds_arrgrowf(array, row_size, 0, count + 1);
-        prefer_huge_pages(array, arrcap(array) * row_size);
-    }
-    stbds_header(array)->length = count;
-    memcpy((char *)batch + layouts[table].array, &array, sizeof array);
-    return rows_of(batch, table);
-}
-
-/* Ranges follow each other, so only their counts are stored, with the table that they divide. */
-static struct wire_column range_column(const struct layout *layout)
-{
-    return (struct wire_column){.offset = layout->range + offsetof(struct wire_range, count),
-                                .width = sizeof(uint32_t),
-                                .high = WIRE_MAX_ROWS};
-}
-
-void wire_table_encode(uint8_t **bytes, const struct wire_batch *batch, enum wire_table table,
-                       const struct wire_packer *packer)
-{
-    const struct layout *layout = &layouts[table];
-    struct wire_rows rows = rows_of(batch, table);
-    wire_put(bytes, rows.count);
-    if (rows.count == 0)
-        return;
-    size_t ballast = rows.count / ROWS_PER_BALLAST_BYTE;
-    memset(arraddnptr(*bytes, ballast), 0, ballast);
-
-    if (table != WIRE_SAMPLES) {
-        struct wire_column counts = range_column(layout);
-        wire_column_encode(bytes, &counts, rows_of(batch, layout->owner), packer);
-    }
-    wire_put(bytes, layout->column_count);
-    for (size_t i = 0; i < layout->column_count; i++) {
-        struct wire_rows stored = layout->stored & WIRE_BIT(i) ? rows : (struct wire_rows){0};
-        wire_column_encode(bytes, &layout->columns[i], stored, packer);
-    }
-}
-
-static bool decode_ranges(struct wire_reader *reader, const struct wire_batch *batch,
+static bool decode_ranges(const struct wire_stored *stored, const struct wire_batch *batch,
                           enum wire_table table, const struct wire_packer *packer)
 {
-    const struct layout *layout = &layouts[table];
-    struct wire_rows owners = rows_of(batch, layout->owner);
-    struct wire_column counts = range_column(layout);
-    size_t rows = wire_table_rows(batch, table), next = 0;
-    if (!wire_column_decode(rows ? reader : NULL, &counts, owners, packer))
+    struct wire_rows owners = wire_batch_rows(batch, wire_layouts[table].owner);
+    struct tagged counts = range_column(&wire_layouts[table]);
+    if (!wire_column_decode(stored->columns[counts.tag], &counts.column, owners, packer))
         return false;
+    size_t next = 0;
     for (size_t i = 0; i < owners.count; i++) {
-        struct wire_range *range = (void *)((char *)owners.first + i * owners.size + layout->range);
+        struct wire_range *range = wire_range_of(wire_row(owners, i), table);
         range->first = (uint32_t)next;
         next += range->count;
     }
-    return next == rows;
-}
-
-static bool decode_columns(struct wire_reader *reader, const struct layout *layout,
-                           struct wire_rows rows, unsigned wanted, const struct wire_packer *packer)
-{
-    /* A column that an older writer did not know is empty. */
-    uint64_t stored = wire_get(reader);
-    if (stored > layout->column_count)
-        return false;
-    for (size_t i = 0; i < layout->column_count; i++) {
-        struct wire_reader *from = i < stored ? reader : NULL;
-        if (!(wanted & WIRE_BIT(i)))
-            wire_column_skip(from);
-        else if (!wire_column_decode(from, &layout->columns[i], rows, packer))
-            return false;
-    }
-    return true;
+    return next == stored->rows;
 }
 
 static bool samples_valid(const struct wire_batch *batch)
@@ -233,25 +136,27 @@ static bool spans_valid(const struct wire_batch *batch)
     return true;
 }
 
-bool wire_table_decode(struct wire_reader *reader, struct wire_batch *batch, enum wire_table table,
-                       unsigned columns, const struct wire_packer *packer)
+bool wire_table_decode(const struct wire_stored *stored, struct wire_batch *batch,
+                       enum wire_table table, unsigned columns, const struct wire_packer *packer)
 {
-    const struct layout *layout = &layouts[table];
-    uint64_t count = wire_get(reader);
-    wire_get_bytes(reader, count / ROWS_PER_BALLAST_BYTE);
-    if (reader->failed || count > WIRE_MAX_ROWS)
+    const struct wire_layout *layout = &wire_layouts[table];
+    if (stored->rows > WIRE_MAX_ROWS)
+        return false;
+    const void *before = wire_batch_rows(batch, table).first;
+    struct wire_rows rows = wire_batch_resize(batch, table, stored->rows);
+    if (rows.first != before)
+        prefer_huge_pages(rows.first, arrcap((char *)rows.first) * rows.size);
+    columns = layout->row == WIRE_ROW_CELL ? columns : WIRE_ALL_COLUMNS;
+    if (rows.count && columns == WIRE_ALL_COLUMNS)
+        memset(rows.first, 0, rows.count * rows.size); /* for the members that are no column */
+    if (table != WIRE_SAMPLES && !decode_ranges(stored, batch, table, packer))
         return false;
 
-    struct wire_rows rows = resize(batch, table, count);
-    if (layout->columns != cell_columns || columns == WIRE_ALL_COLUMNS) {
-        columns = ~0U;
-        memset(rows.first, 0, rows.count * rows.size); /* for the members that are no column */
-    }
-    if (table != WIRE_SAMPLES && !decode_ranges(reader, batch, table, packer))
-        return false;
-    if (count && !decode_columns(reader, layout, rows, columns, packer))
-        return false;
-    return !reader->failed && (table != WIRE_SAMPLES || samples_valid(batch)) &&
+    struct tagged list[WIRE_TAGS];
+    for (size_t i = 0, count = rows.count ? list_columns(layout, columns, list) : 0; i < count; i++)
+        if (!wire_column_decode(stored->columns[list[i].tag], &list[i].column, rows, packer))
+            return false;
+    return (table != WIRE_SAMPLES || samples_valid(batch)) &&
            (table != WIRE_SPANS || spans_valid(batch));
 }
 
@@ -264,7 +169,9 @@ void wire_batch_encode(uint8_t **bytes, const struct wire_batch *batch)
 bool wire_batch_decode(struct wire_reader *reader, struct wire_batch *batch)
 {
     for (int table = 0; table < WIRE_TABLES; table++) {
-        if (!wire_table_decode(reader, batch, table, WIRE_ALL_COLUMNS, NULL)) {
+        struct wire_stored stored;
+        if (!wire_table_split(reader, &stored) ||
+            !wire_table_decode(&stored, batch, table, WIRE_ALL_COLUMNS, NULL)) {
             wire_batch_clear(batch);
             return false;
         }

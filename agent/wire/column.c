@@ -76,16 +76,11 @@ static void put_plane(uint8_t **bytes, uint8_t *plane, size_t count,
 void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struct wire_rows rows,
                         const struct wire_packer *packer)
 {
-    if (rows.count == 0) {
-        wire_put(bytes, 0);
-        return;
-    }
     /* The numbers, one plane, and that plane packed. */
     uint64_t *numbers = array_resize(NULL, rows.count * (sizeof *numbers + 2));
     uint8_t *restrict plane = (uint8_t *)(numbers + rows.count);
     uint64_t bits = gather(numbers, column, rows);
     int planes = bits ? MAX_PLANES - __builtin_clzll(bits) / 8 : 0;
-    wire_put(bytes, (uint64_t)planes);
     for (int shift = 0; shift < 8 * planes; shift += 8) {
         for (size_t i = 0; i < rows.count; i++)
             plane[i] = (uint8_t)(numbers[i] >> shift);
@@ -173,24 +168,17 @@ static bool scatter(const uint64_t *restrict numbers, const struct wire_column *
     return scatter_as(WIRE_GAP, numbers, column, rows, carried);
 }
 
-void wire_column_skip(struct wire_reader *reader)
-{
-    for (uint64_t left = reader ? wire_get(reader) : 0; left && !reader->failed; left--)
-        wire_get_bytes(reader, wire_get(reader));
-}
-
-bool wire_column_decode(struct wire_reader *reader, const struct wire_column *column,
+bool wire_column_decode(struct wire_reader bytes, const struct wire_column *column,
                         struct wire_rows rows, const struct wire_packer *packer)
 {
     struct planes planes = {0};
     bool valid = true;
-    for (uint64_t left = reader ? wire_get(reader) : 0; left && valid; left--)
-        valid = get_plane(reader, &planes, rows.count, packer);
+    while (valid && wire_left(&bytes))
+        valid = get_plane(&bytes, &planes, rows.count, packer);
 
     uint64_t numbers[TILE], base = (uint64_t)column->empty;
     for (size_t first = 0; valid && first < rows.count; first += TILE) {
-        struct wire_rows tile = {(char *)rows.first + first * rows.size, rows.count - first,
-                                 rows.size};
+        struct wire_rows tile = {wire_row(rows, first), rows.count - first, rows.size};
         tile.count = tile.count < TILE ? tile.count : TILE;
         join_planes(numbers, &planes, first, tile.count);
         valid = scatter(numbers, column, tile, &base);

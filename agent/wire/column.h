@@ -21,8 +21,8 @@ enum wire_coding {
 };
 
 struct wire_column {
-    uint8_t offset, width; /* of the member in its row */
-    uint8_t coding;
+    uint16_t offset, width; /* of the member in its row */
+    enum wire_coding coding;
     int64_t empty;     /* the value that is stored as 0 */
     int64_t low, high; /* writing clamps to these, and reading refuses anything else */
 };
@@ -32,11 +32,15 @@ struct wire_rows {
     size_t count, size;
 };
 
-/* Appends the number of planes, then the planes. There are none if all values are empty. */
+static inline void *wire_row(struct wire_rows rows, size_t index)
+{
+    return (char *)rows.first + index * rows.size;
+}
+
+/* Appends the planes of one row or more. There are none if all values are empty. */
 void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struct wire_rows rows,
                         const struct wire_packer *packer);
 
-/* Takes a column off `reader` into the rows. A NULL reader stands for a column with no planes. */
-bool wire_column_decode(struct wire_reader *reader, const struct wire_column *column,
+/* Sets the member in each row. */
+bool wire_column_decode(struct wire_reader bytes, const struct wire_column *column,
                         struct wire_rows rows, const struct wire_packer *packer);
-void wire_column_skip(struct wire_reader *reader);

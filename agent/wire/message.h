@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "wire/bytes.h"
-#include "wire/sample.h"
+#include "wire/batch.h"
 
 #include <netinet/in.h>
 

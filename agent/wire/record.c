@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-enum sort { END, NUMBER, WIDE, TIME, TEXT };
+enum encoding { END, NUMBER, WIDE, TIME, TEXT };
 
 struct field {
-    enum sort sort;
+    enum encoding encoding;
     size_t offset;
 };
 
 /* clang-format off */
-#define FIELD(sort, member) {sort, offsetof(struct wire_record, member)}
+#define FIELD(encoding, member) {encoding, offsetof(struct wire_record, member)}
 
 /* The fields of each kind in the order of the format. New ones go last. */
 static const struct field fields[WIRE_RECORD_KINDS][20] = {
@@ -51,9 +51,9 @@ static const struct field fields[WIRE_RECORD_KINDS][20] = {
 
 static void put_field(uint8_t **bytes, const struct field *field, const void *member)
 {
-    if (field->sort == TEXT)
+    if (field->encoding == TEXT)
         wire_put_text(bytes, *(const char *const *)member);
-    else if (field->sort == NUMBER)
+    else if (field->encoding == NUMBER)
         wire_put(bytes, wire_fold(*(const int32_t *)member));
     else
         wire_put(bytes, wire_fold(*(const int64_t *)member));
@@ -62,11 +62,9 @@ static void put_field(uint8_t **bytes, const struct field *field, const void *me
 void wire_record_encode(uint8_t **bytes, const struct wire_record *record)
 {
     uint8_t *body = NULL;
-    for (const struct field *field = fields[record->kind]; field->sort != END; field++)
+    for (const struct field *field = fields[record->kind]; field->encoding != END; field++)
         put_field(&body, field, (const char *)record + field->offset);
-    wire_put(bytes, record->kind);
-    wire_put(bytes, arrlenu(body));
-    wire_put_bytes(bytes, body, arrlenu(body));
+    wire_put_tagged(bytes, record->kind, body, arrlenu(body));
     arrfree(body);
 }
 
@@ -74,16 +72,16 @@ void wire_record_encode(uint8_t **bytes, const struct wire_record *record)
 static void get_field(struct wire_reader *body, const struct field *field, void *member)
 {
     bool present = wire_left(body) > 0;
-    if (field->sort == TEXT) {
+    if (field->encoding == TEXT) {
         *(const char **)member = present ? wire_get_text(body) : "";
         return;
     }
     int64_t value = present ? wire_unfold(wire_get(body)) : 0;
-    if (field->sort == NUMBER)
+    if (field->encoding == NUMBER)
         *(int32_t *)member = (int32_t)value;
     else
         *(int64_t *)member = value;
-    if (field->sort == TIME && (value < -WIRE_MAX_VALUE || value > WIRE_MAX_VALUE))
+    if (field->encoding == TIME && (value < -WIRE_MAX_VALUE || value > WIRE_MAX_VALUE))
         body->failed = true;
 }
 
@@ -91,11 +89,11 @@ bool wire_record_decode(struct wire_reader *reader, struct wire_record *record)
 {
     uint64_t kind = wire_get(reader);
     struct wire_reader body = wire_get_bytes(reader, wire_get(reader));
+    memset(record, 0, sizeof *record);
+    record->kind = kind < WIRE_RECORD_KINDS ? kind : WIRE_RECORD_KINDS;
     if (reader->failed || kind >= WIRE_RECORD_KINDS)
         return false;
-    memset(record, 0, sizeof *record);
-    record->kind = (enum wire_record_kind)kind;
-    for (const struct field *field = fields[kind]; field->sort != END; field++)
+    for (const struct field *field = fields[kind]; field->encoding != END; field++)
         get_field(&body, field, (char *)record + field->offset);
     return !body.failed;
 }
@@ -103,8 +101,8 @@ bool wire_record_decode(struct wire_reader *reader, struct wire_record *record)
 void wire_record_map_text(struct wire_record *record,
                           const char *(*replace)(void *context, const char *text), void *context)
 {
-    for (const struct field *field = fields[record->kind]; field->sort != END; field++) {
-        if (field->sort == TEXT) {
+    for (const struct field *field = fields[record->kind]; field->encoding != END; field++) {
+        if (field->encoding == TEXT) {
             const char **text = (const char **)(void *)((char *)record + field->offset);
             *text = replace(context, *text ? *text : "");
         }

@@ -150,7 +150,10 @@ struct wire_record {
 /* Appends a record to a stb_ds array of bytes. NULL strings are written as empty. */
 void wire_record_encode(uint8_t **bytes, const struct wire_record *record);
 
-/* Takes one record off `reader`. Its strings point into the reader's bytes. */
+/*
+ * Takes one record off `reader`. Its strings point into the reader's bytes. One of a later release
+ * is passed over: that fails with the kind WIRE_RECORD_KINDS, and leaves the reader sound.
+ */
 bool wire_record_decode(struct wire_reader *reader, struct wire_record *record);
 
 /* Replaces each string of a record by what `replace` gives for it. NULL strings are given as "". */

@@ -9,12 +9,10 @@
 #pragma once
 
 #include "base/host.h"
+#include "wire/quantity.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-/* No time or measure is larger, so that a few of them can be added without overflow. */
-#define WIRE_MAX_VALUE (INT64_MAX / 8)
 
 /* Ids of sites, regions and communicators that have no record. */
 enum {
@@ -82,21 +80,6 @@ struct wire_key {
 
 #define WIRE_EMPTY_KEY ((struct wire_key){.peer = WIRE_PEER_NONE, .cpu = WIRE_CPU_UNKNOWN})
 
-enum wire_measure {
-    WIRE_COUNT,    /* calls that returned; for the marker, entries into the region */
-    WIRE_TIME,     /* spent within the sample, also by a call that has not returned */
-    WIRE_SHORTEST, /* the whole duration of a call that returned; 0 if there was none */
-    WIRE_LONGEST,
-    WIRE_SENT, /* payload bytes, under the call that posted the transfer and its real peer */
-    WIRE_RECEIVED,
-    WIRE_MESSAGES, /* sent to the peer */
-    /* The collector fills the rest. */
-    WIRE_WAIT,    /* the part of the time spent waiting for another rank */
-    WIRE_GUESSED, /* the part of the wait that is estimated, not matched */
-    WIRE_CAUSED,  /* waiting of other ranks that has its first cause here */
-    WIRE_MEASURES
-};
-
 /* A set of measures. */
 #define WIRE_BIT(member)  (1U << (member))
 #define WIRE_ALL_MEASURES (WIRE_BIT(WIRE_MEASURES) - 1)
@@ -111,7 +94,17 @@ struct wire_cell {
     int64_t value[WIRE_MEASURES];
 };
 
-/* Consecutive rows of another table of the same batch. */
+/* The gauges of one thread. Of its key, only the thread counts. */
+struct wire_reading {
+    struct wire_key key;
+    int64_t value[WIRE_GAUGES];
+};
+
+/* clang-format off */
+#define WIRE_NO_GAUGES {[0 ... WIRE_GAUGES - 1] = WIRE_UNKNOWN}
+/* clang-format on */
+
+/* Consecutive rows of another table of the same batch (wire/batch.h). */
 struct wire_range {
     uint32_t first, count;
 };
@@ -163,10 +156,7 @@ enum {
 /* A thread at the end of a sample. */
 struct wire_state {
     struct wire_key key;
-    int64_t since;    /* start of the call, of the stretch outside MPI, or of the run of polls */
-    int64_t cpu_time; /* these three count from the thread's start; -1 if unknown */
-    int64_t migrations;
-    int64_t preemptions;
+    int64_t since; /* start of the call, of the stretch outside MPI, or of the run of polls */
     struct wire_range pending; /* what it waits for, then the process's other open requests */
     uint8_t flags;
 };
@@ -182,8 +172,7 @@ struct wire_sample {
     uint32_t process;
     uint8_t flags;
     int64_t begin, end;
-    int64_t resident; /* bytes at the end; -1 if unknown */
-    struct wire_range cells, briefs, lengths, spans, states;
+    struct wire_range cells, briefs, lengths, spans, states, readings;
 };
 
 enum {
@@ -192,43 +181,19 @@ enum {
     WIRE_SAMPLE_FOLDED = 4,  /* some detail went into "other" */
 };
 
-enum wire_table {
-    WIRE_SAMPLES,
-    WIRE_CELLS,
-    WIRE_BRIEFS,  /* the cells by thread and kind alone; the store derives them */
-    WIRE_LENGTHS, /* counts of calls by type, kind, site, region and length alone */
-    WIRE_SPANS,
-    WIRE_LEGS,
-    WIRE_STATES,
-    WIRE_PENDING,
-    WIRE_TABLES
-};
+/* Each merges a later row into an earlier one. */
+static inline void wire_cell_add(struct wire_cell *sum, const struct wire_cell *cell)
+{
+    for (int i = 0; i < WIRE_MEASURES; i++)
+        sum->value[i] = wire_merge(wire_measures[i].rule, sum->value[i], cell->value[i], 0);
+}
 
-#define WIRE_ALL_TABLES (WIRE_BIT(WIRE_TABLES) - 1)
-
-/*
- * Samples with their rows, in stb_ds arrays that the batch owns; all zero is an empty batch. The
- * ranges into a table follow each other in the order of their owners, and cover it.
- */
-struct wire_batch {
-    struct wire_sample *samples;
-    struct wire_cell *cells, *briefs, *lengths;
-    struct wire_span *spans;
-    struct wire_leg *legs;
-    struct wire_state *states;
-    struct wire_leg *pending;
-};
-
-/* Empties a batch and keeps its memory. */
-void wire_batch_clear(struct wire_batch *batch);
-void wire_batch_free(struct wire_batch *batch);
-
-/* Appends one sample of `from`, with its rows in the set `tables`. Returns the copy. */
-struct wire_sample *wire_batch_append(struct wire_batch *batch, const struct wire_batch *from,
-                                      const struct wire_sample *sample, unsigned tables);
-
-/* Adds the measures of one cell to another's. */
-void wire_cell_add(struct wire_cell *sum, const struct wire_cell *cell);
+static inline void wire_reading_add(struct wire_reading *sum, const struct wire_reading *reading)
+{
+    for (int i = 0; i < WIRE_GAUGES; i++)
+        sum->value[i] =
+            wire_merge(wire_gauges[i].rule, sum->value[i], reading->value[i], WIRE_UNKNOWN);
+}
 
 static inline bool wire_in_mpi(enum wire_kind kind)
 {

@@ -8,6 +8,7 @@
 #include "store/recording.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
 #define LIST(array, range, describe)                                                               \
@@ -74,14 +75,21 @@ static json_t *span(const struct dump *dump, const struct wire_span *of)
                           LIST(dump->batch->legs, of->legs, leg)));
 }
 
+static json_int_t gauge(const struct dump *dump, uint16_t thread, enum wire_gauge which)
+{
+    double value = wire_batch_gauge(dump->batch, dump->sample, thread, which);
+    return isnan(value) ? WIRE_UNKNOWN : BIG(value);
+}
+
 static json_t *state(const struct dump *dump, const struct wire_state *of)
 {
     return with(key(dump, &of->key),
                 json_pack("{sI sI sI sI sb sb so}", "since", BIG(of->since), "cpu_time",
-                          BIG(of->cpu_time), "migrations", BIG(of->migrations), "preemptions",
-                          BIG(of->preemptions), "any", of->flags & WIRE_STATE_ANY, "more",
-                          of->flags & WIRE_STATE_MORE, "pending",
-                          LIST(dump->batch->pending, of->pending, leg)));
+                          gauge(dump, of->key.thread, WIRE_CPU_TIME), "migrations",
+                          gauge(dump, of->key.thread, WIRE_MIGRATIONS), "preemptions",
+                          gauge(dump, of->key.thread, WIRE_PREEMPTIONS), "any",
+                          of->flags & WIRE_STATE_ANY, "more", of->flags & WIRE_STATE_MORE,
+                          "pending", LIST(dump->batch->pending, of->pending, leg)));
 }
 
 static json_t *sample(struct dump *dump, const struct wire_sample *of)
@@ -90,7 +98,7 @@ static json_t *sample(struct dump *dump, const struct wire_sample *of)
     dump->sample = of;
     json_t *head =
         json_pack("{si sI sI sI sb sb}", "process", of->process, "begin", BIG(of->begin), "end",
-                  BIG(of->end), "resident", BIG(of->resident), "traced",
+                  BIG(of->end), "resident", gauge(dump, 0, WIRE_RESIDENT), "traced",
                   of->flags & WIRE_SAMPLE_TRACED, "folded", of->flags & WIRE_SAMPLE_FOLDED);
     if (!dump->rows)
         return head;
@@ -179,7 +187,8 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "--records") != 0)
         recording_walk(recording,
                        &(struct recording_walk){.to = WIRE_MAX_VALUE,
-                                                .tables = dump->rows ? WIRE_ALL_TABLES : 0,
+                                                .tables = dump->rows ? WIRE_ALL_TABLES
+                                                                     : WIRE_BIT(WIRE_READINGS),
                                                 .visit = visit,
                                                 .context = dump});
     const struct wire_job *job = &catalog->job;

@@ -134,14 +134,17 @@ static void add_round(struct wire_batch *batch, int32_t rank, uint32_t round)
     for (uint32_t i = 0; i < count; i++)
         add_step(batch, rank, begin + (i ? steps[i - 1].until : 0), begin + steps[i].until,
                  steps[i]);
-    arrput(batch->states, ((struct wire_state){.key = arrlast(batch->cells).key,
-                                               .since = begin + 80 * MS,
-                                               .cpu_time = (round + 1) * round_time}));
+    arrput(batch->states,
+           ((struct wire_state){.key = arrlast(batch->cells).key, .since = begin + 80 * MS}));
     arrput(batch->samples,
            ((struct wire_sample){
                (uint32_t)(RANKS - 1 - rank), round == UNTRACED_ROUND ? 0 : WIRE_SAMPLE_TRACED,
-               begin, begin + round_time, (rank + 1) << 20, .cells = {index * count, count},
+               begin, begin + round_time, .cells = {index * count, count},
                .lengths = {index * 2, 2}, .spans = {index * count, count}, .states = {index, 1}}));
+    int64_t *gauges = wire_batch_gauges(batch, &arrlast(batch->samples), 0);
+    gauges[WIRE_RESIDENT] = (rank + 1) << 20;
+    gauges[WIRE_CPU_TIME] = (round + 1) * round_time;
+    gauges[WIRE_PREEMPTIONS] = gauges[WIRE_MIGRATIONS] = 0;
 }
 
 static bool write_rounds(struct writer *writer, const char *odd, struct error *error)

@@ -1,6 +1,7 @@
 #include "simulate/model.h"
 
 #include "base/array.h"
+#include "wire/batch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -315,8 +316,7 @@ static void add_event(struct wire_batch *frame, struct wire_sample *sample,
     }
     if (running || event == &arrlast(rank->events)) {
         struct wire_range legs = copy_legs(&frame->pending, rank, event, true);
-        arrput(frame->states,
-               ((struct wire_state){key, event->begin, sample->end - START, .pending = legs}));
+        arrput(frame->states, ((struct wire_state){key, event->begin, .pending = legs}));
         sample->states.count++;
     }
 }
@@ -337,10 +337,13 @@ bool model_frame(struct model *model, enum model_detail detail, struct wire_batc
                                      detail != MODEL_LONG_CALLS ? WIRE_SAMPLE_TRACED : 0,
                                      begin,
                                      MIN(rank->sent_until, rank->clock),
-                                     .resident = 100 << 20,
                                      .cells.first = (uint32_t)arrlenu(frame->cells),
                                      .spans.first = (uint32_t)arrlenu(frame->spans),
                                      .states.first = (uint32_t)arrlenu(frame->states)};
+        int64_t *gauges = wire_batch_gauges(frame, &sample, 0);
+        gauges[WIRE_RESIDENT] = 100 << 20;
+        gauges[WIRE_CPU_TIME] = sample.end - START;
+        gauges[WIRE_PREEMPTIONS] = gauges[WIRE_MIGRATIONS] = 0;
         for (; rank->next < arrlenu(rank->events); rank->next++) {
             add_event(frame, &sample, rank, &rank->events[rank->next], detail != MODEL_LONG_CALLS);
             if (rank->events[rank->next].end > sample.end)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 enum model_type {
     MODEL_INIT = WIRE_FIRST_ID,

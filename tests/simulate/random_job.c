@@ -80,7 +80,7 @@ static struct wire_key random_key(uint64_t *random, uint16_t thread, uint32_t pr
 }
 
 /* Cuts a thread's time into pieces, and makes each a cell, some of them with a span. */
-static void add_thread(struct wire_batch *batch, const struct wire_sample *sample, uint16_t thread,
+static void add_thread(struct wire_batch *batch, struct wire_sample *sample, uint16_t thread,
                        uint32_t processes, uint64_t *random)
 {
     for (int64_t at = sample->begin, time; at < sample->end; at += time) {
@@ -111,8 +111,10 @@ static void add_thread(struct wire_batch *batch, const struct wire_sample *sampl
     arrput(batch->states,
            ((struct wire_state){.key = random_key(random, thread, processes),
                                 .since = sample->end - thread,
-                                .cpu_time = -1,
                                 .pending = {(uint32_t)arrlenu(batch->pending), thread}}));
+    if (sample->end % 4)
+        wire_batch_gauges(batch, sample, thread)[thread ? WIRE_CPU_TIME : WIRE_RESIDENT] =
+            sample->end % 1000003;
     for (int32_t i = 0; i < thread; i++)
         arrput(batch->pending, ((struct wire_leg){.bytes = sample->end, .tag = i}));
 }
@@ -121,7 +123,7 @@ static void add_sample(struct wire_batch *frame, uint32_t process, int64_t *cloc
                        uint32_t processes, uint64_t *random)
 {
     struct wire_batch own = {0};
-    struct wire_sample sample = {.process = process, .begin = *clock, .resident = *clock};
+    struct wire_sample sample = {.process = process, .begin = *clock};
     sample.end = *clock += 1 + random_below(random, 2 * TYPICAL_SAMPLE);
     for (int thread = 0; thread < THREADS; thread++)
         add_thread(&own, &sample, (uint16_t)thread, processes, random);

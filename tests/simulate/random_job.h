@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 struct random_job {
     struct catalog catalog;

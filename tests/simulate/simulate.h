@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "wire/batch.h"
 #include "wire/record.h"
 
 struct simulation {

@@ -253,19 +253,23 @@ static void add_states(struct maker *maker, size_t first_cell)
     while (index + 1 < arrlenu(batch->cells) &&
            (instant -= batch->cells[index].value[WIRE_TIME]) > 0)
         index++;
-    struct wire_state state = {
-        .key = batch->cells[index].key,
-        .since = end - (int64_t)between(&maker->random, 1e3, 3e6),
-        .cpu_time = age - age / 100 - (int64_t)between(&maker->random, 0, 1e5),
-        .preemptions = age / (70 * MILLISECOND + maker->sample.process * 1000),
-        .pending.first = (uint32_t)arrlenu(batch->pending)};
+    struct wire_state state = {.key = batch->cells[index].key,
+                               .since = end - (int64_t)between(&maker->random, 1e3, 3e6),
+                               .pending.first = (uint32_t)arrlenu(batch->pending)};
+    int64_t *gauges = wire_batch_gauges(batch, &maker->sample, 0);
+    gauges[WIRE_CPU_TIME] = age - age / 100 - (int64_t)between(&maker->random, 0, 1e5);
+    gauges[WIRE_PREEMPTIONS] = age / (70 * MILLISECOND + maker->sample.process * 1000);
+    gauges[WIRE_MIGRATIONS] = 0;
     state.key.until = WIRE_NONE;
     arrput(batch->states, state);
 
     struct wire_key progress = stretch_key(WIRE_NONE, WIRE_NONE, WIRE_NONE);
     progress.thread = 1;
     state.key = add_cell(maker, progress, 0, (int64_t)between(&maker->random, 1e4, 3e5))->key;
-    state.since = ORIGIN, state.cpu_time = age / 3000, state.preemptions = 0;
+    state.since = ORIGIN;
+    gauges = wire_batch_gauges(batch, &maker->sample, 1);
+    gauges[WIRE_CPU_TIME] = age / 3000;
+    gauges[WIRE_PREEMPTIONS] = gauges[WIRE_MIGRATIONS] = 0;
     arrput(batch->states, state);
 }
 
@@ -308,8 +312,9 @@ bool simulate_sample(const struct simulation *simulation, uint32_t rank, int64_t
                           .begin = begin + first * START_UP,
                           .end = end - last * START_UP};
     maker.left = maker.end - maker.begin;
-    maker.sample.resident = 4096 * (int64_t)(70000 + 12000 * fixed(simulation, rank, 8) +
-                                             between(&maker.random, 0, 40));
+    wire_batch_gauges(batch, &maker.sample, 0)[WIRE_RESIDENT] =
+        4096 *
+        (int64_t)(70000 + 12000 * fixed(simulation, rank, 8) + between(&maker.random, 0, 40));
 
     if (first)
         add_lifecycle(&maker, INIT, begin);

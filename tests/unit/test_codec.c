@@ -8,8 +8,9 @@
 static void assert_same_batch(const struct wire_batch *a, const struct wire_batch *b)
 {
     for (int table = 0; table < WIRE_TABLES; table++)
-        assert_int_equal(wire_table_rows(a, table), wire_table_rows(b, table));
+        assert_int_equal(wire_batch_rows(a, table).count, wire_batch_rows(b, table).count);
     assert_memory_equal(a->cells, b->cells, arrlenu(a->cells) * sizeof *a->cells);
+    assert_memory_equal(a->readings, b->readings, arrlenu(a->readings) * sizeof *a->readings);
     for (size_t i = 0; i < arrlenu(a->samples); i++)
         assert_memory_equal(&a->samples[i].begin, &b->samples[i].begin,
                             sizeof(struct wire_sample) - offsetof(struct wire_sample, begin));

@@ -241,10 +241,9 @@ static void leave_two_cpus(struct wire_record *record)
 
 static void preempt(struct wire_batch *frame, struct wire_sample *sample)
 {
-    for (uint32_t i = 0; i < sample->states.count; i++) {
-        frame->states[sample->states.first + i].cpu_time /= 2;
-        frame->states[sample->states.first + i].preemptions = sample->end / (4 * MS);
-    }
+    int64_t *gauges = wire_batch_gauges(frame, sample, 0);
+    gauges[WIRE_CPU_TIME] /= 2;
+    gauges[WIRE_PREEMPTIONS] = sample->end / (4 * MS);
 }
 
 TEST(crowding_needs_both_the_placement_and_the_scheduler_to_show_it)
@@ -261,14 +260,13 @@ TEST(crowding_needs_both_the_placement_and_the_scheduler_to_show_it)
 
 static void leak(struct wire_batch *frame, struct wire_sample *sample)
 {
-    (void)frame;
-    sample->resident += sample->process == 3 ? sample->end / 10 : 0;
+    wire_batch_gauges(frame, sample, 0)[WIRE_RESIDENT] +=
+        sample->process == 3 ? sample->end / 10 : 0;
 }
 
 static void allocate_once(struct wire_batch *frame, struct wire_sample *sample)
 {
-    (void)frame;
-    sample->resident += sample->end > SECOND ? 1 << 30 : 0;
+    wire_batch_gauges(frame, sample, 0)[WIRE_RESIDENT] += sample->end > SECOND ? 1 << 30 : 0;
 }
 
 TEST(memory_must_keep_growing)

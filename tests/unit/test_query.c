@@ -123,8 +123,9 @@ static void check_against_reference(struct trial *trial)
     struct filter filter = {splits[random_below(&trial->random, COUNT_OF(splits))], 1, 3};
     query.filters = &filter;
     query.filter_count = (size_t)random_below(&trial->random, 2);
-    query.also =
-        random_below(&trial->random, 2) ? WIRE_BIT(STATISTIC_MIN) | WIRE_BIT(STATISTIC_MAX) : 0;
+    query.also = random_below(&trial->random, 2)
+                     ? WIRE_BIT(STATISTIC_SHORTEST) | WIRE_BIT(STATISTIC_LONGEST)
+                     : 0;
     struct table table = run(trial, &query);
 
     size_t size = table.rows.count * table.columns.count;
@@ -147,7 +148,8 @@ static void check_against_reference(struct trial *trial)
         for (int statistic = 0; statistic < WIRE_MEASURES; statistic++) {
             double value = table.values[statistic] ? table.values[statistic][i] : -1;
             double want = (double)expected[i].value[statistic];
-            bool unknown = want == 0 && (statistic == STATISTIC_MIN || statistic == STATISTIC_MAX);
+            bool unknown =
+                want == 0 && (statistic == STATISTIC_SHORTEST || statistic == STATISTIC_LONGEST);
             require(value == -1 || (unknown ? isnan(value) : value == want),
                     "%s: %s is %.0f, not %.0f", table.title, statistic_name(statistic), value,
                     want);
@@ -225,7 +227,7 @@ TEST(bins_agree_with_a_naive_reference)
 static void check_transpose(struct trial *trial)
 {
     struct query query = random_query(trial);
-    query.spec.statistic = (enum statistic)random_below(&trial->random, STATISTICS);
+    query.spec.statistic = (enum statistic)random_below(&trial->random, STATISTIC_FIRST_GAUGE);
     random_range(trial, &query);
     struct table table = run(trial, &query);
     query.spec = (struct spec){query.spec.columns, query.spec.rows, query.spec.statistic};
@@ -310,6 +312,69 @@ TEST(bins_leave_out_running)
     for_random_jobs(check_running);
 }
 
+/* The last reading of a thread in the samples that overlap a bin, from the job's own samples. */
+static double naive_gauge(const struct wire_batch *all, uint32_t process, uint16_t thread,
+                          enum wire_gauge gauge, int64_t from, int64_t to)
+{
+    double last = NAN;
+    for (const struct wire_sample *sample = all->samples;
+         sample < all->samples + arrlen(all->samples); sample++) {
+        double value = wire_batch_gauge(all, sample, thread, gauge);
+        if (sample->process == process && sample->begin < to && sample->end > from && !isnan(value))
+            last = value;
+    }
+    return last;
+}
+
+static void check_gauges(struct trial *trial)
+{
+    enum wire_gauge gauge = random_below(&trial->random, 2) ? WIRE_RESIDENT : WIRE_CPU_TIME;
+    struct query query = {.spec = {SPEC_AXIS(DIMENSION_BIN), SPEC_AXIS(DIMENSION_PROCESS),
+                                   STATISTIC_FIRST_GAUGE + gauge},
+                          .bins = 1 + (int)random_below(&trial->random, 9)};
+    random_range(trial, &query);
+    struct table table = run(trial, &query);
+    for (size_t bin = 0; bin < table.rows.count; bin++)
+        for (uint32_t process = 0; process < arrlenu(trial->job.catalog.processes); process++) {
+            double expected = NAN, found = NAN;
+            for (size_t id = 0; id < arrlenu(trial->job.catalog.processes[process].threads); id++) {
+                double value = naive_gauge(&trial->job.all, process, (uint16_t)id, gauge,
+                                           table_bin_edge(&table, (int64_t)bin),
+                                           table_bin_edge(&table, (int64_t)bin + 1));
+                expected = isnan(value) ? expected : fmax(expected, 0) + value;
+            }
+            for (size_t column = 0; column < table.columns.count; column++)
+                if (table_key(&table.columns, column, 0) == process)
+                    found = table_value(&table, table.statistic, bin, column);
+            require(found == expected || (isnan(found) && isnan(expected)), "%g is not %g", found,
+                    expected);
+        }
+    table_free(&table);
+
+    struct error error;
+    query.spec.columns = (struct spec_axis)SPEC_AXIS(DIMENSION_TYPE);
+    assert_false(query_run(trial->recording, &query, &table, &error));
+    assert_contains(error.text, "a gauge belongs to a thread");
+}
+
+TEST(gauges_agree_with_a_naive_reference)
+{
+    for_random_jobs(check_gauges);
+}
+
+TEST(every_rule_merges_and_passes_over_what_is_unknown)
+{
+    static const int64_t merged[] = {
+        [WIRE_SUM] = 12, [WIRE_MIN] = 5, [WIRE_MAX] = 7, [WIRE_LAST] = 5};
+    for (enum wire_rule rule = WIRE_SUM; rule <= WIRE_LAST; rule++)
+        for (int64_t none = WIRE_UNKNOWN; none <= 0; none++) {
+            assert_int_equal(wire_merge(rule, 7, 5, none), merged[rule]);
+            assert_int_equal(wire_merge(rule, 7, none, none), 7);
+            assert_int_equal(wire_merge(rule, none, 5, none), 5);
+            assert_int_equal(wire_merge(rule, none, none, none), none);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -319,6 +384,8 @@ int main(void)
         cmocka_unit_test(adjacent_ranges_add_up),
         cmocka_unit_test(tables_and_bins_add_up_to_their_totals),
         cmocka_unit_test(bins_leave_out_running),
+        cmocka_unit_test(gauges_agree_with_a_naive_reference),
+        cmocka_unit_test(every_rule_merges_and_passes_over_what_is_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

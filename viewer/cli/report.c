@@ -168,7 +168,7 @@ static void say_caveats(struct recording *recording, const struct table *tables)
         command_say("%s", caveats[i]);
     text_free_all(caveats);
     for (size_t i = 0; i < arrlenu(tables); i++)
-        if (tables[i].estimated)
+        if (tables[i].estimates)
             command_say("%s holds estimates.", tables[i].title);
 }
 
@@ -245,7 +245,8 @@ const struct command command_report = {
         "  comm peer peer_node size length awaits\n"
         "The statistics are:\n"
         "  count sum(duration) avg(duration) min(duration) max(duration) sum(sent) sum(received)\n"
-        "  sum(messages) sum(wait) sum(estimated) sum(caused)",
+        "  sum(messages) sum(wait) sum(estimated) sum(caused)\n"
+        "  last(resident) last(cpu_time) last(migrations) last(preemptions)",
     .options =
         (const struct command_option[]){
             {"table", 't', "SPEC", "print this table; may be repeated"},

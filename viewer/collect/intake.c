@@ -104,7 +104,7 @@ struct intake_status intake_status(const struct intake *intake)
                                    .silence = silence_of(intake),
                                    .lines = intake->sites.symbols.socket};
     for (int table = 0; table < WIRE_TABLES; table++)
-        status.rows = MAX(status.rows, wire_table_rows(&intake->frame, table));
+        status.rows = MAX(status.rows, wire_batch_rows(&intake->frame, table).count);
     return status;
 }
 

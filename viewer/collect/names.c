@@ -102,38 +102,37 @@ bool names_define(struct names *names, struct names_map *map, uint32_t step,
     return true;
 }
 
-static bool translate_key(const struct names_map *map, struct wire_key *key)
+struct translation {
+    const struct names_map *map;
+    bool defined; /* every function has a record */
+};
+
+static void translate_key(void *context, struct wire_key *key)
 {
+    struct translation *translation = context;
+    const struct names_map *map = translation->map;
     bool function = key->type >= WIRE_FIRST_ID;
     key->type = (uint16_t)mapped(map, WIRE_TYPE, key->type);
     key->site = mapped(map, WIRE_SITE, key->site);
     key->until = mapped(map, WIRE_SITE, key->until);
     key->region = mapped(map, WIRE_REGION, key->region);
     key->comm = mapped(map, WIRE_COMM, key->comm);
-    return !function || key->type >= WIRE_FIRST_ID;
+    translation->defined &= !function || key->type >= WIRE_FIRST_ID;
 }
 
-static void translate_legs(const struct names_map *map, struct wire_leg *legs)
+static void translate_leg(void *context, struct wire_leg *leg)
 {
-    for (struct wire_leg *leg = legs; leg < legs + arrlen(legs); leg++) {
-        leg->comm = mapped(map, WIRE_COMM, leg->comm);
-        if (leg->role == WIRE_LEG_COLLECTIVE)
-            leg->tag = (int32_t)mapped(map, WIRE_TYPE, (uint32_t)leg->tag);
-    }
+    const struct names_map *map = ((struct translation *)context)->map;
+    leg->comm = mapped(map, WIRE_COMM, leg->comm);
+    if (leg->role == WIRE_LEG_COLLECTIVE)
+        leg->tag = (int32_t)mapped(map, WIRE_TYPE, (uint32_t)leg->tag);
 }
 
 bool names_translate(const struct names_map *map, struct wire_batch *batch)
 {
-    bool defined = true;
-    for (size_t i = 0; i < arrlenu(batch->cells); i++)
-        defined &= translate_key(map, &batch->cells[i].key);
-    for (size_t i = 0; i < arrlenu(batch->lengths); i++)
-        defined &= translate_key(map, &batch->lengths[i].key);
-    for (size_t i = 0; i < arrlenu(batch->states); i++)
-        defined &= translate_key(map, &batch->states[i].key);
-    translate_legs(map, batch->legs);
-    translate_legs(map, batch->pending);
-    return defined;
+    struct translation translation = {map, true};
+    wire_batch_renumber(batch, translate_key, translate_leg, &translation);
+    return translation.defined;
 }
 
 static uint64_t claim_of(uint64_t world, const struct wire_process *process)

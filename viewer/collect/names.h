@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collect/sites.h"
+#include "wire/batch.h"
 
 struct names {
     struct writer *writer;

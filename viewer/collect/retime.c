@@ -89,8 +89,9 @@ static void stretch_cells(const struct retime_stretch *stretch, struct wire_batc
     for (size_t i = 0; i < arrlenu(batch->cells); i++) {
         struct thread_time *thread = &threads[batch->cells[i].key.thread];
         int64_t *value = batch->cells[i].value;
-        for (int measure = WIRE_TIME; measure <= WIRE_LONGEST; measure++)
-            value[measure] = stretched(stretch, value[measure]);
+        for (int measure = 0; measure < WIRE_MEASURES; measure++)
+            if (wire_measures[measure].unit == UNIT_TIME && value[measure])
+                value[measure] = stretched(stretch, value[measure]);
         add(&thread->to, value[WIRE_TIME]);
         if (!thread->largest || value[WIRE_TIME] > *thread->largest)
             thread->largest = &value[WIRE_TIME];

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collect/clock.h"
+#include "wire/batch.h"
 #include "wire/sample.h"
 
 /* A stretch of time on both clocks. */

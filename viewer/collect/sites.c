@@ -113,7 +113,7 @@ static uint32_t site_of(struct sites *sites, uint32_t id)
     return address->site;
 }
 
-static void assign_key(struct sites *sites, struct wire_key *key)
+static void assign_key(void *sites, struct wire_key *key)
 {
     key->site = site_of(sites, key->site);
     key->until = site_of(sites, key->until);
@@ -121,10 +121,5 @@ static void assign_key(struct sites *sites, struct wire_key *key)
 
 void sites_assign(struct sites *sites, struct wire_batch *frame)
 {
-    for (size_t i = 0; i < arrlenu(frame->cells); i++)
-        assign_key(sites, &frame->cells[i].key);
-    for (size_t i = 0; i < arrlenu(frame->lengths); i++)
-        assign_key(sites, &frame->lengths[i].key);
-    for (size_t i = 0; i < arrlenu(frame->states); i++)
-        assign_key(sites, &frame->states[i].key);
+    wire_batch_renumber(frame, assign_key, NULL, sites);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collect/symbols.h"
+#include "wire/batch.h"
 
 struct sites {
     struct writer *writer;

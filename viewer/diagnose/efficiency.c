@@ -45,11 +45,11 @@ void efficiency_narrow(const struct recording *recording, int64_t *from, int64_t
 }
 
 /* Over the steps of a run, each weighted by its ranks. */
-struct sums {
+struct terms {
     double useful, longest, available, elapsed;
 };
 
-static void add_step(struct sums *sums, const struct catalog_step *step, const double *outside,
+static void add_step(struct terms *terms, const struct catalog_step *step, const double *outside,
                      double elapsed)
 {
     double ranks = 0, longest = 0;
@@ -58,36 +58,36 @@ static void add_step(struct sums *sums, const struct catalog_step *step, const d
         if (id < 0 || isnan(outside[id]))
             continue;
         double useful = fmin(outside[id], elapsed);
-        sums->useful += useful;
+        terms->useful += useful;
         longest = fmax(longest, useful);
         ranks++;
     }
-    sums->longest += ranks * longest;
-    sums->available += ranks * elapsed;
-    sums->elapsed += ranks ? elapsed : 0;
+    terms->longest += ranks * longest;
+    terms->available += ranks * elapsed;
+    terms->elapsed += ranks ? elapsed : 0;
 }
 
-static struct efficiency from_sums(struct sums sums)
+static struct efficiency from_terms(struct terms terms)
 {
-    if (sums.available <= 0)
+    if (terms.available <= 0)
         return unknown;
-    return (struct efficiency){sums.useful / sums.available,
-                               sums.longest > 0 ? sums.useful / sums.longest : 1,
-                               sums.longest / sums.available, sums.elapsed};
+    return (struct efficiency){terms.useful / terms.available,
+                               terms.longest > 0 ? terms.useful / terms.longest : 1,
+                               terms.longest / terms.available, terms.elapsed};
 }
 
 struct efficiency efficiency_of(const struct recording *recording, const double *outside,
                                 int64_t from, int64_t to)
 {
     const struct catalog *catalog = recording_catalog(recording);
-    struct sums sums = {0};
+    struct terms terms = {0};
     for (ptrdiff_t step = 0; step < arrlen(catalog->steps); step++) {
         struct window window = step_window(recording, &catalog->steps[step]);
-        add_step(&sums, &catalog->steps[step], outside,
+        add_step(&terms, &catalog->steps[step], outside,
                  (double)MIN(to, window.to) - (double)MAX(from, window.from));
     }
-    struct efficiency efficiency = from_sums(sums);
-    efficiency.elapsed = sums.available > 0 ? fmin(sums.elapsed, (double)(to - from)) : NAN;
+    struct efficiency efficiency = from_terms(terms);
+    efficiency.elapsed = terms.available > 0 ? fmin(terms.elapsed, (double)(to - from)) : NAN;
     return efficiency;
 }
 
@@ -131,16 +131,16 @@ static struct efficiency load_finish(struct load load, const struct recording *r
             load.outside[id] *= expected / load.all[id];
     }
 
-    struct sums sums = {0};
+    struct terms terms = {0};
     for (ptrdiff_t step = 0; scope.region && step < arrlen(catalog->steps); step++) {
         double longest = 0;
         for (int32_t rank = 0; rank < catalog->steps[step].size; rank++)
             if (catalog->steps[step].processes[rank] >= 0)
                 longest = fmax(longest, load.all[catalog->steps[step].processes[rank]]);
-        add_step(&sums, &catalog->steps[step], load.outside, longest);
+        add_step(&terms, &catalog->steps[step], load.outside, longest);
     }
     struct efficiency efficiency =
-        scope.region ? from_sums(sums)
+        scope.region ? from_terms(terms)
                      : efficiency_of(recording, load.outside, scope.from, scope.to);
     free(load.outside);
     free(load.all);

@@ -151,7 +151,7 @@ void find_polling(struct survey *survey)
     uint32_t *pollers = read_pollers(survey);
     struct finding *finding = survey_add(survey, FINDING_POLLING, pollers, lost);
     struct phrase call = aim_at_call(survey, finding, STATISTIC_COUNT, POLLS);
-    finding->estimated = survey->total.spun > lost / 100;
+    finding->estimated = table_is_estimate(lost, survey->total.spun);
     finding->text = phrase_sentence("%s %s a total of %s on polls that find nothing, as in %s.",
                                     phrase_ranks(survey->catalog, pollers).text,
                                     phrase_number(arrlenu(pollers), "spends", "spend"),

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/human.h"
+#include "profile/moment.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,26 +32,6 @@ struct crowd {
     double share, preemptions; /* summed over the threads */
 };
 
-static struct usage usage_between(const struct wire_state *before, const struct wire_state *after,
-                                  double time)
-{
-    /* A count that fell belongs to a new thread with an old one's id. */
-    struct wire_state start =
-        before && before->cpu_time <= after->cpu_time ? *before : (struct wire_state){0};
-    double preemptions = (double)(after->preemptions - start.preemptions) * SECOND / time;
-    return (struct usage){.share = fmin((double)(after->cpu_time - start.cpu_time) / time, 1),
-                          .preemptions = after->preemptions < 0 ? LEAST_PREEMPTIONS : preemptions};
-}
-
-static const struct wire_state *state_of(const struct wire_batch *moment,
-                                         const struct wire_sample *sample, uint16_t thread)
-{
-    for (uint32_t i = 0; sample && i < sample->states.count; i++)
-        if (moment->states[sample->states.first + i].key.thread == thread)
-            return &moment->states[sample->states.first + i];
-    return NULL;
-}
-
 /* For each process, a stb_ds array of its threads. */
 static struct usage **read_usage(struct survey *survey)
 {
@@ -60,19 +41,20 @@ static struct usage **read_usage(struct survey *survey)
     const struct wire_batch *late =
         brief ? &survey->moment : survey_moment(survey, SURVEY_PARTS - 1);
     struct usage **usage = array_zeroed(arrlenu(catalog->processes) + 1, sizeof *usage);
-    for (ptrdiff_t i = 0, j = 0; i < arrlen(late->samples); i++) {
-        const struct wire_sample *last = &late->samples[i], *first = NULL;
-        for (; j < arrlen(early->samples) && early->samples[j].process <= last->process; j++)
-            if (early->samples[j].process == last->process && early->samples[j].end < last->end)
-                first = &early->samples[j];
+    for (ptrdiff_t i = 0; i < arrlen(late->samples); i++) {
+        const struct wire_sample *last = &late->samples[i],
+                                 *first = moment_sample(early, last->process);
+        first = first && first->end < last->end ? first : NULL;
         int64_t from = first ? first->end : catalog->processes[last->process].record.init_entry;
+        double time = (double)MAX(last->end - from, 1);
         for (uint32_t k = 0; k < last->states.count && survey->processes[last->process].covered > 0;
              k++) {
-            const struct wire_state *state = &late->states[last->states.first + k];
-            struct usage thread = usage_between(state_of(early, first, state->key.thread), state,
-                                                (double)MAX(last->end - from, 1));
-            thread.affinity =
-                catalog_thread(catalog, last->process, state->key.thread)->record.affinity;
+            uint16_t id = late->states[last->states.first + k].key.thread;
+            double preemptions = moment_growth(early, first, late, last, id, WIRE_PREEMPTIONS);
+            struct usage thread = {
+                catalog_thread(catalog, last->process, id)->record.affinity,
+                fmin(fmax(moment_growth(early, first, late, last, id, WIRE_CPU_TIME) / time, 0), 1),
+                isnan(preemptions) ? LEAST_PREEMPTIONS : preemptions * SECOND / time};
             arrput(usage[last->process], thread);
         }
     }

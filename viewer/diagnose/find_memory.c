@@ -23,8 +23,8 @@ static double *resident_after(struct survey *survey, int part)
         resident[id] = NAN;
     const struct wire_batch *moment = survey_moment(survey, part);
     for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++)
-        if (moment->samples[i].resident >= 0)
-            resident[moment->samples[i].process] = (double)moment->samples[i].resident;
+        resident[moment->samples[i].process] =
+            wire_batch_gauge(moment, &moment->samples[i], 0, WIRE_RESIDENT);
     return resident;
 }
 

@@ -126,7 +126,12 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
                                    struct phrase *waiting)
 {
     struct finding *finding = survey_add(survey, kind, culprits, lost);
-    finding->estimated = survey->total.guessed > survey->total.waited / 100;
+    double waited = 0, guessed = 0;
+    for (size_t row = 0; row < survey->places.rows.count; row++) {
+        waited += survey_sum(&survey->places, STATISTIC_WAIT, row, awaits);
+        guessed += survey_sum(&survey->places, STATISTIC_GUESSED, row, awaits);
+    }
+    finding->estimated = table_is_estimate(waited, guessed);
     finding->target.view = FINDING_VIEW_TIMELINE;
     *waiting = phrase("a total of %s%s", finding->estimated ? "about " : "", human_time(lost).text);
 

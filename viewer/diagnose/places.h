@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/findings.h"
+#include "wire/batch.h"
 
 enum place_sort {
     PLACE_IN_MPI, /* also in a run of polls that find nothing */

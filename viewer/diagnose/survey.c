@@ -99,7 +99,8 @@ void survey_read(struct survey *survey)
                                               DIMENSION_AFTER, DIMENSION_UNTIL),
                                     SPEC_AXIS(DIMENSION_AWAITS), STATISTIC_TIME},
                            .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                   WIRE_BIT(STATISTIC_CAUSED) | WIRE_BIT(STATISTIC_MESSAGES)},
+                                   WIRE_BIT(STATISTIC_GUESSED) | WIRE_BIT(STATISTIC_CAUSED) |
+                                   WIRE_BIT(STATISTIC_MESSAGES)},
             &survey->places);
 }
 

@@ -7,6 +7,7 @@
 #include "diagnose/efficiency.h"
 #include "diagnose/findings.h"
 #include "query/query.h"
+#include "wire/batch.h"
 
 /* Times are nanoseconds. */
 struct survey_process {

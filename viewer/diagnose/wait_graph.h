@@ -7,6 +7,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 enum wait_graph_status {
     WAIT_GRAPH_ACTIVE,  /* outside MPI, or not in one call for long */

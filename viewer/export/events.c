@@ -249,7 +249,7 @@ static void take_counters(struct stream *stream, const struct wire_batch *batch,
         counters[COUNTER_SENT] += (double)cell->value[WIRE_SENT] * SECOND / length;
         counters[COUNTER_RECEIVED] += (double)cell->value[WIRE_RECEIVED] * SECOND / length;
     }
-    counters[COUNTER_RESIDENT] = sample->resident < 0 ? NAN : (double)sample->resident;
+    counters[COUNTER_RESIDENT] = wire_batch_gauge(batch, sample, 0, WIRE_RESIDENT);
     if (sample->begin >= stream->catalog->origin)
         emit(stream, &(struct event){EVENT_COUNTERS, sample->process, sample->begin, sample->end,
                                      .counters = counters});
@@ -296,13 +296,12 @@ bool events_stream(struct recording *recording, bool (*take)(void *, const struc
 {
     struct stream stream = {recording_catalog(recording), take, context, progress,
                             .end = recording_end(recording)};
-    recording_walk(recording,
-                   &(struct recording_walk){
-                       .to = stream.end + 1,
-                       .tables = WIRE_BIT(WIRE_CELLS) | WIRE_BIT(WIRE_SPANS) | WIRE_BIT(WIRE_LEGS),
-                       .visit = visit,
-                       .context = &stream,
-                   });
+    recording_walk(recording, &(struct recording_walk){
+                                  .to = stream.end + 1,
+                                  .tables = WIRE_BIT(WIRE_LEGS) | WIRE_BIT(WIRE_READINGS),
+                                  .visit = visit,
+                                  .context = &stream,
+                              });
     for (ptrdiff_t i = 0; i < hmlen(stream.threads); i++) {
         move_to(&stream, stream.threads[i].value, WIRE_NONE);
         arrfree(stream.threads[i].value->legs);

@@ -152,6 +152,10 @@ char **run_caveats(struct recording *recording)
     char **caveats = NULL;
     if (catalog->job.flags & WIRE_JOB_SIMULATED)
         arrput(caveats, text_format("This is simulated data, not a measured run."));
+    if (strverscmp(catalog->job.version, MPITOP_VERSION) > 0)
+        arrput(caveats, text_format("mpitop %s recorded this; what is new since " MPITOP_VERSION
+                                    " is left out.",
+                                    catalog->job.version));
     const char *damage = recording_damage(recording);
     if (damage)
         arrput(caveats, text_format("%s", damage));

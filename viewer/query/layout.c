@@ -121,20 +121,34 @@ static size_t slot_of(const struct sums *sums, enum wire_measure measure)
     return slot;
 }
 
-static double *fill(const struct sums *sums, const struct side *rows, const struct side *columns,
-                    enum statistic statistic)
+/* How much of a value is an estimate. `at` is where its group starts in the bin. */
+static double estimated_part(const struct sums *sums, enum statistic statistic, size_t bin,
+                             size_t at, double value)
+{
+    const double *bounds = sums->of_bin[sums->bins + bin];
+    if (statistic == STATISTIC_WAIT || statistic == STATISTIC_GUESSED)
+        return sums->sketch ? value : sums->of_bin[bin][at + slot_of(sums, WIRE_GUESSED)];
+    bool extreme = statistic == STATISTIC_SHORTEST || statistic == STATISTIC_LONGEST;
+    return extreme && at < arrlenu(bounds) &&
+                   bounds[at + slot_of(sums, (enum wire_measure)statistic)] == value
+               ? value
+               : 0;
+}
+
+static void fill(const struct sums *sums, const struct side *rows, const struct side *columns,
+                 enum statistic statistic, struct table *table)
 {
     enum { BINS_AT_A_TIME = 8 }; /* one cache line of a row, from as many arrays as stay cached */
-    bool average = statistic == STATISTIC_AVERAGE;
-    bool of_calls = average || statistic == STATISTIC_MIN || statistic == STATISTIC_MAX;
-    size_t slot = slot_of(sums, average ? WIRE_TIME : (enum wire_measure)statistic);
-    size_t count_slot = average ? slot_of(sums, WIRE_COUNT) : slot;
+    bool derived = statistic >= STATISTIC_AVERAGE, average = statistic == STATISTIC_AVERAGE;
+    size_t slot = slot_of(sums, derived ? WIRE_TIME : (enum wire_measure)statistic);
+    size_t count_slot = derived ? slot_of(sums, WIRE_COUNT) : slot;
     size_t stride = (size_t)sums->measure_count, bins = (size_t)sums->bins;
-    size_t size = rows->axis->count * columns->axis->count;
 
-    double *values = array_zeroed(size, sizeof *values);
-    for (size_t i = 0; of_calls && i < size; i++)
+    size_t size = rows->axis->count * columns->axis->count;
+    double *values = table->values[statistic] = array_zeroed(size, sizeof *values);
+    for (size_t i = 0; (derived || wire_measures[statistic].rule != WIRE_SUM) && i < size; i++)
         values[i] = NAN;
+    bool marking = statistic == table->statistic && statistic != STATISTIC_TIME;
     for (size_t first = 0; first < bins; first += BINS_AT_A_TIME) {
         for (size_t group = 0; group < sums->groups.count; group++) {
             for (size_t bin = first; bin < MIN(first + BINS_AT_A_TIME, bins); bin++) {
@@ -142,13 +156,16 @@ static double *fill(const struct sums *sums, const struct side *rows, const stru
                 size_t at = group * stride;
                 if (at >= arrlenu(of_bin) || of_bin[at + count_slot] == 0)
                     continue;
-                values[side_position(rows, group, bin) * columns->axis->count +
-                       side_position(columns, group, bin)] =
+                size_t cell = side_position(rows, group, bin) * columns->axis->count +
+                              side_position(columns, group, bin);
+                double value = values[cell] =
                     average ? of_bin[at + slot] / of_bin[at + count_slot] : of_bin[at + slot];
+                if (marking &&
+                    table_is_estimate(value, estimated_part(sums, statistic, bin, at, value)))
+                    table_mark_estimate(table, cell);
             }
         }
     }
-    return values;
 }
 
 bool sums_lay_out(const struct sums *sums, unsigned statistics, struct table *table,
@@ -162,7 +179,7 @@ bool sums_lay_out(const struct sums *sums, unsigned statistics, struct table *ta
         side_order(&columns);
         for (enum statistic statistic = 0; statistic < STATISTICS; statistic++)
             if (statistics & WIRE_BIT(statistic))
-                table->values[statistic] = fill(sums, &rows, &columns, statistic);
+                fill(sums, &rows, &columns, statistic, table);
     } else {
         error_write(error,
                     "table '%s' has %s rows and %s columns, more than %s values; filter it, or "

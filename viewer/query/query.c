@@ -46,7 +46,8 @@ static bool leaves_out_running(const struct run *run)
     unsigned showing_it = WIRE_BIT(DIMENSION_TYPE) | WIRE_BIT(DIMENSION_KIND) |
                           WIRE_BIT(DIMENSION_AFTER) | WIRE_BIT(DIMENSION_UNTIL);
     enum statistic statistic = run->query->spec.statistic;
-    if (run->dimensions & showing_it || statistic == STATISTIC_CAUSED)
+    if (run->dimensions & showing_it || statistic == STATISTIC_CAUSED ||
+        statistic > STATISTIC_AVERAGE)
         return false;
     return run->dimensions & WIRE_BIT(DIMENSION_BIN) || statistic == STATISTIC_AVERAGE;
 }
@@ -55,13 +56,13 @@ static unsigned measures_for(const struct run *run, unsigned statistics)
 {
     unsigned measures = statistics & WIRE_ALL_MEASURES;
     if (statistics &
-        (WIRE_BIT(STATISTIC_MIN) | WIRE_BIT(STATISTIC_MAX) | WIRE_BIT(STATISTIC_AVERAGE)))
+        (WIRE_BIT(STATISTIC_SHORTEST) | WIRE_BIT(STATISTIC_LONGEST) | ~WIRE_ALL_MEASURES))
         measures |= WIRE_BIT(WIRE_COUNT) | WIRE_BIT(WIRE_TIME);
     if (measures & WIRE_BIT(WIRE_MESSAGES))
         measures |= WIRE_BIT(WIRE_COUNT);
     if (measures & WIRE_BIT(WIRE_GUESSED))
         measures |= WIRE_BIT(WIRE_WAIT);
-    if (measures & WIRE_BIT(WIRE_WAIT) && !run->query->sketch)
+    if (run->query->spec.statistic == STATISTIC_WAIT && !run->query->sketch)
         measures |= WIRE_BIT(WIRE_GUESSED);
     return measures;
 }
@@ -82,17 +83,8 @@ static unsigned plan(struct run *run, unsigned statistics)
     if (columns & WIRE_BIT(WIRE_KEY_LENGTH))
         run->source = WIRE_LENGTHS;
     else
-        run->source = columns & ~WIRE_BRIEF_COLUMNS ? WIRE_CELLS : WIRE_BRIEFS;
+        run->source = columns & ~wire_layouts[WIRE_BRIEFS].kept ? WIRE_CELLS : WIRE_BRIEFS;
     return columns;
-}
-
-/* The bin that holds all of a stretch of time: -1 or `bins` outside the range, else ACROSS. */
-enum { ACROSS = -2 };
-
-static int sole_bin(const struct sums *sums, int64_t begin, int64_t end)
-{
-    int bin = sums_bin(sums, end - 1);
-    return bin < 0 || begin >= sums->edges[bin] ? bin : ACROSS;
 }
 
 static bool totals_suffice(void *context, int64_t begin, int64_t end)
@@ -102,28 +94,26 @@ static bool totals_suffice(void *context, int64_t begin, int64_t end)
     int64_t from = sums->edges[0], to = sums->edges[sums->bins], width = sums->edges[1] - from;
     if (run->query->sketch && begin >= from && end <= to && end - begin <= width + width / 2)
         return true;
-    return sole_bin(sums, begin, end) != ACROSS;
+    return sums_sole_bin(sums, begin, end) != SUMS_ACROSS;
 }
 
 static bool add_batch(void *context, const struct wire_batch *batch)
 {
     struct run *run = context;
     struct sums *sums = &run->sums;
-    bool lengths = run->source == WIRE_LENGTHS, briefs = arrlenu(batch->briefs) > 0;
-    const struct wire_cell *cells = lengths  ? batch->lengths
-                                    : briefs ? batch->briefs
-                                             : batch->cells;
+    /* Where a frame is cut, the walk gives its cells in place of the briefs. */
+    enum wire_table source =
+        run->source == WIRE_BRIEFS && !arrlenu(batch->briefs) ? WIRE_CELLS : run->source;
+    const struct wire_cell *cells = wire_batch_rows(batch, source).first;
 
     for (size_t i = 0; i < arrlenu(batch->samples); i++) {
         const struct wire_sample *sample = &batch->samples[i];
-        struct wire_range range = lengths  ? sample->lengths
-                                  : briefs ? sample->briefs
-                                           : sample->cells;
+        struct wire_range range = *wire_range_of(sample, source);
         /* A sample of no length counts in the instant before it, but never before the run. */
-        int bin = sole_bin(sums, sample->begin, MAX(sample->end, sums->catalog->origin + 1));
+        int bin = sums_sole_bin(sums, sample->begin, MAX(sample->end, sums->catalog->origin + 1));
         if (bin == -1 || bin == sums->bins || !sums_takes_process(sums, sample->process))
             continue;
-        if (bin == ACROSS) {
+        if (bin == SUMS_ACROSS) {
             sums_spread(sums, batch, sample, cells, range);
             continue;
         }
@@ -133,7 +123,7 @@ static bool add_batch(void *context, const struct wire_batch *batch)
                 sums_add(sums, group, bin, cells[j].value);
         }
     }
-    return sums->groups.count * (size_t)sums->bins <= QUERY_MAX_VALUES;
+    return sums_fit(sums);
 }
 
 static void walk(struct run *run, struct recording *recording, unsigned columns)
@@ -155,17 +145,19 @@ static void walk(struct run *run, struct recording *recording, unsigned columns)
     recording_walk(recording, &walk);
 }
 
-static bool has_guesses(const struct sums *sums, bool sketch)
+/* Blame is shared out from all of the job's waits, so it is an estimate where they are one. */
+static bool mark_caused(struct recording *recording, struct table *table, struct error *error)
 {
-    for (int slot = 0; slot < sums->measure_count; slot++) {
-        if (sketch && sums->measures[slot] == WIRE_WAIT)
-            return true;
-        for (int bin = 0; sums->measures[slot] == WIRE_GUESSED && bin < sums->bins; bin++)
-            for (ptrdiff_t i = slot; i < arrlen(sums->of_bin[bin]); i += sums->measure_count)
-                if (sums->of_bin[bin][i] > 0)
-                    return true;
-    }
-    return false;
+    struct table waits;
+    struct query query = {.spec.statistic = STATISTIC_WAIT, .from = table->from, .to = table->to};
+    if (!query_run(recording, &query, &waits, error))
+        return false;
+    for (size_t cell = 0; waits.estimates && cell < table->rows.count * table->columns.count;
+         cell++)
+        if (table->values[STATISTIC_CAUSED][cell] > 0)
+            table_mark_estimate(table, cell);
+    table_free(&waits);
+    return true;
 }
 
 static void open_bins(struct sums *sums, const struct table *table, bool split)
@@ -174,7 +166,7 @@ static void open_bins(struct sums *sums, const struct table *table, bool split)
     sums->bins_a_nanosecond = sums->bins / (double)MAX(table->to - table->from, 1);
     sums->edges = array_zeroed((size_t)sums->bins + 1, sizeof *sums->edges);
     sums->scratch = array_zeroed((size_t)sums->bins + 1, sizeof *sums->scratch);
-    sums->of_bin = array_zeroed((size_t)sums->bins, sizeof *sums->of_bin);
+    sums->of_bin = array_zeroed(2 * (size_t)sums->bins, sizeof *sums->of_bin);
     for (int bin = 0; bin < sums->bins; bin++)
         sums->edges[bin] = table_bin_edge(table, bin);
     sums->edges[sums->bins] = table->to;
@@ -182,7 +174,7 @@ static void open_bins(struct sums *sums, const struct table *table, bool split)
 
 static void close_sums(struct sums *sums)
 {
-    for (int bin = 0; bin < sums->bins; bin++)
+    for (int bin = 0; bin < 2 * sums->bins; bin++)
         arrfree(sums->of_bin[bin]);
     free(sums->of_bin);
     free(sums->scratch);
@@ -200,7 +192,13 @@ static bool check(const struct run *run, const struct table *table, unsigned col
                          human_integer(QUERY_MAX_BINS).text);
     if (table->to < table->from)
         return error_set(error, "the time range ends before it begins");
-    if (run->source == WIRE_LENGTHS && columns & ~WIRE_LENGTH_COLUMNS)
+    if (table->statistic > STATISTIC_AVERAGE &&
+        columns & ~WIRE_ALL_MEASURES & ~wire_layouts[WIRE_READINGS].kept)
+        return error_set(error,
+                         "table '%s': a gauge belongs to a thread, so it goes only by time, node, "
+                         "host, step, rank, process, thread and role",
+                         table->title);
+    if (run->source == WIRE_LENGTHS && columns & ~wire_layouts[WIRE_LENGTHS].kept)
         return error_set(error,
                          "table '%s': calls by length are only counted, and only by time, rank, "
                          "node, type, kind, site and region",
@@ -224,7 +222,7 @@ bool query_run(struct recording *recording, const struct query *query, struct ta
     };
     spec_title(&query->spec, table->title);
 
-    struct run run = {.query = query, .sums.catalog = catalog};
+    struct run run = {.query = query, .sums = {.catalog = catalog, .sketch = query->sketch}};
     add_axis(&run, &query->spec.rows);
     add_axis(&run, &query->spec.columns);
     add_filters(&run);
@@ -234,10 +232,12 @@ bool query_run(struct recording *recording, const struct query *query, struct ta
     bool done = check(&run, table, columns, error);
     if (done) {
         open_bins(&run.sums, table, run.dimensions & WIRE_BIT(DIMENSION_BIN));
-        if (table->to > table->from)
+        if (table->to > table->from && table->statistic > STATISTIC_AVERAGE)
+            sums_read_gauge(&run.sums, recording, table->statistic - STATISTIC_FIRST_GAUGE);
+        else if (table->to > table->from)
             walk(&run, recording, columns);
-        table->estimated = run.sums.estimated || has_guesses(&run.sums, query->sketch);
-        done = sums_lay_out(&run.sums, statistics, table, error);
+        done = sums_lay_out(&run.sums, statistics, table, error) &&
+               (table->statistic != STATISTIC_CAUSED || mark_caused(recording, table, error));
     }
     close_sums(&run.sums);
     if (!done)

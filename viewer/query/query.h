@@ -13,7 +13,7 @@ enum { QUERY_DEFAULT_BINS = 50, QUERY_MAX_BINS = 100000, QUERY_MAX_VALUES = 1 <<
 
 struct query {
     struct spec spec;
-    unsigned also; /* more statistics to fill, as a set of WIRE_BIT() */
+    unsigned also; /* more measures to fill, as a set of WIRE_BIT(); not with a gauge */
 
     const struct filter *filters;
     size_t filter_count;

@@ -8,22 +8,10 @@
 #include <string.h>
 
 /* clang-format off */
-static const struct {
-    const char *name;
-    enum unit unit;
-    const char *help;
-} statistics[STATISTICS] = {
-    [STATISTIC_COUNT] = {"count", UNIT_COUNT, "calls that returned, and entries into regions"},
-    [STATISTIC_TIME] = {"sum(duration)", UNIT_TIME, "time spent"},
-    [STATISTIC_MIN] = {"min(duration)", UNIT_TIME, "the shortest call"},
-    [STATISTIC_MAX] = {"max(duration)", UNIT_TIME, "the longest call"},
-    [STATISTIC_SENT] = {"sum(sent)", UNIT_BYTES, "payload bytes sent"},
-    [STATISTIC_RECEIVED] = {"sum(received)", UNIT_BYTES, "payload bytes received"},
-    [STATISTIC_MESSAGES] = {"sum(messages)", UNIT_COUNT, "messages sent to a peer"},
-    [STATISTIC_WAIT] = {"sum(wait)", UNIT_TIME, "time spent waiting for another rank"},
-    [STATISTIC_GUESSED] = {"sum(estimated)", UNIT_TIME, "the part of the wait that is an estimate"},
-    [STATISTIC_CAUSED] = {"sum(caused)", UNIT_TIME, "waiting of other ranks that started here"},
-    [STATISTIC_AVERAGE] = {"avg(duration)", UNIT_TIME, "time spent for each call"},
+static const struct wire_quantity statistics[STATISTICS] = {
+    WIRE_EACH_MEASURE(WIRE_DESCRIBE)
+    {.unit = UNIT_TIME, "avg(duration)", "time spent for each call"},
+    WIRE_EACH_GAUGE(WIRE_DESCRIBE)
 };
 /* clang-format on */
 
@@ -31,7 +19,7 @@ static const char form[] = "ROWS/COLUMNS/STATISTIC, as in node/type/sum(duration
 
 const char *statistic_name(enum statistic statistic)
 {
-    return statistics[statistic].name;
+    return statistics[statistic].statistic;
 }
 
 const char *statistic_help(enum statistic statistic)
@@ -70,7 +58,7 @@ static void list_name(char *list, size_t size, const char *name)
 bool spec_parse_dimension(const char *text, enum dimension *dimension, struct error *error)
 {
     struct spelling nearest = {.typed = text};
-    char list[256] = "";
+    char list[640] = "";
     for (enum dimension known = 0; known < DIMENSIONS; known++) {
         const char *name = dimension_name(known), *alias = dimension_alias(known);
         if (same_word(text, name) || (alias && same_word(text, alias))) {
@@ -89,15 +77,15 @@ bool spec_parse_dimension(const char *text, enum dimension *dimension, struct er
 static bool parse_statistic(const char *text, enum statistic *statistic, struct error *error)
 {
     struct spelling nearest = {.typed = text};
-    char list[256] = "";
-    spelling_offer(&nearest, statistics[STATISTIC_TIME].name); /* the likeliest wins a tie */
+    char list[640] = "";
+    spelling_offer(&nearest, statistics[STATISTIC_TIME].statistic); /* the likeliest wins a tie */
     for (enum statistic known = 0; known < STATISTICS; known++) {
-        if (same_word(text, statistics[known].name)) {
+        if (same_word(text, statistics[known].statistic)) {
             *statistic = known;
             return true;
         }
-        spelling_offer(&nearest, statistics[known].name);
-        list_name(list, sizeof list, statistics[known].name);
+        spelling_offer(&nearest, statistics[known].statistic);
+        list_name(list, sizeof list, statistics[known].statistic);
     }
     return error_set(error, "'%s' is no statistic; did you mean '%s'? There are: %s", text,
                      nearest.best, list);

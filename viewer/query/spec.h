@@ -3,24 +3,21 @@
 
 #include "base/error.h"
 #include "query/dimension.h"
+#include "wire/batch.h"
 
-/* Times are nanoseconds in tables. All but the last are the measures of a cell, in their order. */
+/* Times are nanoseconds in tables. Each measure and gauge of wire/quantity.h is a statistic. */
+/* clang-format off */
+#define STATISTIC_ENUMERATE(id, ...) STATISTIC_##id,
 enum statistic {
-    STATISTIC_COUNT,
-    STATISTIC_TIME, /* sum(duration) */
-    STATISTIC_MIN,
-    STATISTIC_MAX,
-    STATISTIC_SENT,
-    STATISTIC_RECEIVED,
-    STATISTIC_MESSAGES,
-    STATISTIC_WAIT,
-    STATISTIC_GUESSED,
-    STATISTIC_CAUSED,
+    WIRE_EACH_MEASURE(STATISTIC_ENUMERATE)
     STATISTIC_AVERAGE,
+    WIRE_EACH_GAUGE(STATISTIC_ENUMERATE)
     STATISTICS
 };
+/* clang-format on */
 
-enum unit { UNIT_COUNT, UNIT_TIME, UNIT_BYTES };
+enum { STATISTIC_FIRST_GAUGE = STATISTIC_AVERAGE + 1 };
+_Static_assert(STATISTICS <= 32 && WIRE_CELL_COLUMNS < 32, "their sets are bits of an unsigned");
 
 const char *statistic_name(enum statistic statistic);
 const char *statistic_help(enum statistic statistic);

@@ -121,7 +121,7 @@ static double share(int64_t value, const struct cuts *cuts, int from, int to)
 
 static bool extreme(enum wire_measure measure)
 {
-    return measure == WIRE_SHORTEST || measure == WIRE_LONGEST;
+    return wire_measures[measure].rule != WIRE_SUM;
 }
 
 static bool has_share(const struct sums *sums, const struct wire_cell *cell,
@@ -143,7 +143,7 @@ static void spread_extreme(struct sums *sums, ptrdiff_t group, const struct wire
     for (int cut = 0; cut + 1 < cuts->count; cut++) {
         if (share(cell->value[WIRE_COUNT], cuts, cut, cut + 1) > 0) {
             sums_add(sums, group, cuts->first_bin + cut, values);
-            sums->estimated = true;
+            sums_add(sums, group, sums->bins + cuts->first_bin + cut, values);
         }
     }
 }

@@ -8,7 +8,7 @@
 #include "query/query.h"
 #include "store/tuples.h"
 
-enum { SUMS_MAX_DIMENSIONS = 2 * SPEC_MAX_JOINED, SUMS_LEFT_OUT = -1 };
+enum { SUMS_MAX_DIMENSIONS = 2 * SPEC_MAX_JOINED, SUMS_LEFT_OUT = -1, SUMS_ACROSS = -2 };
 
 struct sums {
     const struct catalog *catalog;
@@ -24,10 +24,14 @@ struct sums {
 
     int bins; /* 1 for a table that is not split by time */
     double bins_a_nanosecond;
-    int64_t *edges;  /* one more than bins */
-    double **of_bin; /* for each bin, a stb_ds array: group after group, the measures of each */
+    int64_t *edges; /* one more than bins */
+    /*
+     * For each bin, a stb_ds array: group after group, the measures of each. Then as many again,
+     * for the shortest and longest calls that are only known to lie near that bin.
+     */
+    double **of_bin;
     double *scratch; /* one for each edge */
-    bool estimated;
+    bool sketch;
 };
 
 /* The group of a cell, or TALLY_LEFT_OUT if the table or a filter leaves it out. */
@@ -48,9 +52,9 @@ static inline void sums_add(struct sums *sums, ptrdiff_t group, int bin, const i
     for (int i = 0; i < sums->measure_count; i++) {
         enum wire_measure measure = sums->measures[i];
         double value = (double)values[measure];
-        if (measure == WIRE_SHORTEST)
+        if (wire_measures[measure].rule == WIRE_MIN)
             sum[i] = value > 0 && (sum[i] == 0 || value < sum[i]) ? value : sum[i];
-        else if (measure == WIRE_LONGEST)
+        else if (wire_measures[measure].rule == WIRE_MAX)
             sum[i] = MAX(sum[i], value);
         else
             sum[i] += value;
@@ -72,6 +76,21 @@ static inline int sums_bin(const struct sums *sums, int64_t time)
         bin++;
     return bin;
 }
+
+/* The same for all of a range of time, or SUMS_ACROSS. */
+static inline int sums_sole_bin(const struct sums *sums, int64_t begin, int64_t end)
+{
+    int bin = sums_bin(sums, end - 1);
+    return bin < 0 || begin >= sums->edges[bin] ? bin : SUMS_ACROSS;
+}
+
+static inline bool sums_fit(const struct sums *sums)
+{
+    return sums->groups.count * (size_t)sums->bins <= QUERY_MAX_VALUES;
+}
+
+/* Sums a gauge as the measure WIRE_TIME, and counts its readings. */
+void sums_read_gauge(struct sums *sums, struct recording *recording, enum wire_gauge gauge);
 
 /* Shares out a sample that reaches over an edge. `cells` is one of the batch's tables. */
 void sums_spread(struct sums *sums, const struct wire_batch *batch,

@@ -5,6 +5,13 @@
 
 #include <stdio.h>
 
+void table_mark_estimate(struct table *table, size_t cell)
+{
+    if (!table->estimates)
+        table->estimates = array_zeroed(table->rows.count * table->columns.count, sizeof(bool));
+    table->estimates[cell] = true;
+}
+
 int64_t table_bin_edge(const struct table *table, int64_t bin)
 {
     int64_t length = table->to - table->from, bins = MAX(table->bins, 1);
@@ -51,5 +58,6 @@ void table_free(struct table *table)
     free_axis(&table->columns);
     for (int statistic = 0; statistic < STATISTICS; statistic++)
         free(table->values[statistic]);
+    free(table->estimates);
     *table = (struct table){0};
 }

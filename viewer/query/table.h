@@ -19,8 +19,8 @@ struct table {
     /* Row after row, malloc'ed, for each statistic that was asked for. NAN is unknown. */
     double *values[STATISTICS];
 
-    /* Its waits are in part estimated, or its extremes are bounds and not measured calls. */
-    bool estimated;
+    /* Likewise, whether each value of `statistic` is an estimate; NULL if none is. */
+    bool *estimates;
 
     const struct catalog *catalog;
     int64_t from, to; /* the range that it covers */
@@ -33,11 +33,28 @@ static inline double table_value(const struct table *table, enum statistic stati
     return table->values[statistic][row * table->columns.count + column];
 }
 
+/*
+ * The one rule for marking a value with "~": its estimated part could change the three digits that
+ * are shown. A shortest or longest call is all estimate if it is only a bound.
+ */
+static inline bool table_is_estimate(double value, double estimated)
+{
+    return estimated > value / 1000;
+}
+
+static inline bool table_estimated(const struct table *table, size_t row, size_t column)
+{
+    return table->estimates && table->estimates[row * table->columns.count + column];
+}
+
 /* The value of the `part`th dimension of an axis at a position. */
 static inline int64_t table_key(const struct table_axis *axis, size_t position, int part)
 {
     return axis->values[position * (size_t)axis->split.count + (size_t)part];
 }
+
+/* Takes the index of a value. */
+void table_mark_estimate(struct table *table, size_t cell);
 
 /* The time at which a bin begins. */
 int64_t table_bin_edge(const struct table *table, int64_t bin);

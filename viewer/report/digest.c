@@ -158,7 +158,9 @@ static void add_label(struct grid *grid, const struct digest *digest, enum dimen
 /* A wait is marked once estimates could change its leading digits. */
 static void add_wait(struct grid *grid, const struct digest_entry *entry)
 {
-    grid_add(grid, grid_value(entry->wait, UNIT_TIME, entry->guessed > entry->wait / 1000).text);
+    grid_add(
+        grid,
+        grid_value(entry->wait, UNIT_TIME, table_is_estimate(entry->wait, entry->guessed)).text);
 }
 
 static void add_traffic(struct grid *grid, const struct digest_entry *entry)

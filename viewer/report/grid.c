@@ -149,7 +149,7 @@ void grid_write(FILE *out, const struct grid *grid)
 static struct short_text table_words(const struct table *table, size_t row, size_t column)
 {
     return grid_value(table_value(table, table->statistic, row, column),
-                      statistic_unit(table->statistic), table->estimated);
+                      statistic_unit(table->statistic), table_estimated(table, row, column));
 }
 
 /* The columns from `first` that fit beside the labels, and at least one. Returns the next. */
@@ -184,7 +184,7 @@ static size_t write_panel(FILE *out, const struct table *table, size_t first, in
 
 void grid_write_table(FILE *out, const struct table *table)
 {
-    fprintf(out, "%s%s\n", table->title, table->estimated ? "  (~ marks estimates)" : "");
+    fprintf(out, "%s%s\n", table->title, table->estimates ? "  (~ marks estimates)" : "");
     if (!table->rows.count || !table->columns.count) {
         fputs("Nothing falls in this table.\n", out);
         return;

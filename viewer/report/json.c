@@ -160,7 +160,7 @@ static void write_table(FILE *out, const struct table *table)
 {
     fputs("\n    {\n      \"title\": ", out);
     json_write_text(out, table->title);
-    fprintf(out, ",\n      \"estimated\": %s", table->estimated ? "true" : "false");
+    fprintf(out, ",\n      \"estimated\": %s", table->estimates ? "true" : "false");
     write_labels(out, "rows", table, &table->rows);
     write_labels(out, "columns", table, &table->columns);
     fputs(",\n      \"values\": [", out);

@@ -4,6 +4,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -23,16 +24,6 @@ enum {
     COMPRESSION_LEVEL = 1,
 };
 
-void chunk_file_open(struct chunk_file *file, int descriptor)
-{
-    *file = (struct chunk_file){
-        .descriptor = descriptor,
-        .headers = array_zeroed(CACHED_HEADERS, sizeof *file->headers),
-        .compressor = ZSTD_createCCtx(),
-        .decompressor = ZSTD_createDCtx(),
-    };
-}
-
 void chunk_file_close(struct chunk_file *file)
 {
     close(file->descriptor);
@@ -42,27 +33,6 @@ void chunk_file_close(struct chunk_file *file)
     arrfree(file->unpacked);
     ZSTD_freeCCtx(file->compressor);
     ZSTD_freeDCtx(file->decompressor);
-}
-
-unsigned chunk_parts(const struct chunk *chunk)
-{
-    unsigned parts = 0;
-    for (int part = 0; part < WIRE_TABLES; part++)
-        parts |= chunk->sizes[part] ? WIRE_BIT(part) : 0;
-    return parts;
-}
-
-static int64_t part_offset(const struct chunk *chunk, int part)
-{
-    int64_t offset = chunk->body;
-    for (int earlier = 0; earlier < part; earlier++)
-        offset += chunk->sizes[earlier];
-    return offset;
-}
-
-int64_t chunk_limit(const struct chunk *chunk)
-{
-    return part_offset(chunk, WIRE_TABLES);
 }
 
 void chunk_mark_damaged(struct chunk_file *file, int64_t offset)
@@ -108,6 +78,18 @@ static size_t unpack(void *context, void *to, size_t capacity, const void *from,
     return ZSTD_isError(unpacked) ? 0 : unpacked;
 }
 
+void chunk_file_open(struct chunk_file *file, int descriptor, const struct chunk_format *format)
+{
+    *file = (struct chunk_file){
+        .descriptor = descriptor,
+        .format = format,
+        .headers = array_zeroed(CACHED_HEADERS, sizeof *file->headers),
+        .compressor = ZSTD_createCCtx(),
+        .decompressor = ZSTD_createDCtx(),
+        .packer = {pack, unpack, file},
+    };
+}
+
 /* Writing */
 
 static bool append(struct chunk_file *file, const void *bytes, size_t size)
@@ -142,17 +124,19 @@ static bool write_chunk(struct chunk_file *file, struct chunk *chunk)
     arrput(header, 0);
     wire_put(&header, chunk->kind);
     wire_put(&header, (uint64_t)chunk->level);
+    wire_put(&header, CHUNK_KINDS);
     for (int kind = 0; kind < CHUNK_KINDS; kind++)
         put_link(&header, chunk, chunk->before[kind]);
     put_link(&header, chunk, chunk->last_child);
     wire_put(&header, (uint64_t)chunk->begin);
     wire_put(&header, (uint64_t)(chunk->end - chunk->begin));
-    for (int part = 0; part < WIRE_TABLES; part++)
+    int parts = chunk->kind == CHUNK_SAMPLES ? WIRE_TABLES : 1;
+    wire_put(&header, (uint64_t)parts);
+    for (int part = 0; part < parts; part++)
         wire_put(&header, chunk->sizes[part]);
     header[sizeof marker] = (uint8_t)(arrlenu(header) - HEADER_START);
     put_checksum(&header, 0, chunk->offset);
 
-    chunk->body = chunk->offset + arrlen(header);
     bool written =
         append(file, header, arrlenu(header)) && append(file, file->stored, arrlenu(file->stored));
     arrfree(header);
@@ -168,13 +152,12 @@ static void close_part(struct chunk_file *file, struct chunk *chunk, int part, s
 bool chunk_write_tables(struct chunk_file *file, struct chunk *chunk,
                         const struct wire_batch *batch, unsigned tables)
 {
-    struct wire_packer packer = {pack, unpack, file};
     chunk->offset = file->size;
     arrclear(file->stored);
     for (int table = 0; table < WIRE_TABLES; table++) {
         if (tables & WIRE_BIT(table)) {
             size_t from = arrlenu(file->stored);
-            wire_table_encode(&file->stored, batch, table, &packer);
+            wire_table_encode(&file->stored, batch, table, &file->packer);
             close_part(file, chunk, table, from);
         }
     }
@@ -223,17 +206,28 @@ static int64_t get_link(struct wire_reader *fields, const struct chunk *chunk)
     return distance ? chunk->offset - distance : 0;
 }
 
+/* Links, parts and fields that a later release added are passed over. */
 static bool parse_header(struct wire_reader fields, struct chunk *chunk)
 {
-    chunk->kind = (enum chunk_kind)get_up_to(&fields, CHUNK_KINDS - 1);
-    chunk->level = (int)get_up_to(&fields, MAX_LEVEL);
-    for (int kind = 0; kind < CHUNK_KINDS; kind++)
-        chunk->before[kind] = get_link(&fields, chunk);
+    uint64_t kind = wire_get(&fields);
+    chunk->kind = MIN(kind, CHUNK_KINDS);
+    chunk->level = (int)get_up_to(&fields, kind < CHUNK_KINDS ? MAX_LEVEL : INT_MAX);
+    for (int64_t i = 0, links = get_up_to(&fields, UINT8_MAX); i < links; i++) {
+        int64_t link = get_link(&fields, chunk);
+        if (i < CHUNK_KINDS)
+            chunk->before[i] = link;
+    }
     chunk->last_child = get_link(&fields, chunk);
     chunk->begin = get_up_to(&fields, WIRE_MAX_VALUE);
     chunk->end = chunk->begin + get_up_to(&fields, WIRE_MAX_VALUE - chunk->begin);
-    for (int part = 0; part < WIRE_TABLES; part++)
-        chunk->sizes[part] = (uint32_t)get_up_to(&fields, INT32_MAX);
+    chunk->limit = chunk->body;
+    chunk->tables = WIRE_ALL_TABLES;
+    for (int64_t part = 0, parts = get_up_to(&fields, UINT8_MAX); part < parts; part++) {
+        int64_t size = get_up_to(&fields, INT32_MAX);
+        chunk->limit += size;
+        if (part < WIRE_TABLES && !(chunk->sizes[part] = (uint32_t)size))
+            chunk->tables &= ~WIRE_BIT(part);
+    }
     return !fields.failed;
 }
 
@@ -253,8 +247,8 @@ static bool read_header(struct chunk_file *file, int64_t offset, struct chunk *c
     *chunk =
         (struct chunk){.offset = offset, .body = offset + HEADER_START + length + CHECKSUM_SIZE};
     if (chunk->body > offset + size || !intact(header, HEADER_START + length, offset) ||
-        !parse_header(wire_reader_of(header + HEADER_START, length), chunk) ||
-        chunk_limit(chunk) > file->size)
+        !file->format->parse_header(wire_reader_of(header + HEADER_START, length), chunk) ||
+        chunk->limit > file->size)
         return false;
     *cached = *chunk;
     return true;
@@ -298,29 +292,40 @@ bool chunk_follow(struct chunk_file *file, int64_t link, int64_t floor, enum chu
     return search_back(file, floor, link, WIRE_BIT(kind), chunk);
 }
 
-static bool read_part(struct chunk_file *file, const struct chunk *chunk, int part,
-                      struct wire_reader *bytes)
+bool chunk_read_part(struct chunk_file *file, const struct chunk *chunk, int part,
+                     struct wire_reader *bytes)
 {
     size_t size = chunk->sizes[part];
     if (size <= CHECKSUM_SIZE)
         return false;
+    int64_t offset = chunk->body;
+    for (int earlier = 0; earlier < part; earlier++)
+        offset += chunk->sizes[earlier];
     arrsetlen(file->stored, size);
     *bytes = wire_reader_of(file->stored, size - CHECKSUM_SIZE);
-    return pread(file->descriptor, file->stored, size, part_offset(chunk, part)) == (ssize_t)size &&
+    return pread(file->descriptor, file->stored, size, offset) == (ssize_t)size &&
            intact(file->stored, size - CHECKSUM_SIZE, chunk->offset);
 }
+
+static bool read_table(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
+                       enum wire_table table, unsigned columns)
+{
+    struct wire_reader bytes = wire_reader_of("", 1); /* a table without rows */
+    struct wire_stored stored;
+    return (!chunk->sizes[table] || chunk_read_part(file, chunk, table, &bytes)) &&
+           wire_table_split(&bytes, &stored) &&
+           wire_table_decode(&stored, batch, table, columns, &file->packer);
+}
+
+const struct chunk_format chunk_current_format = {parse_header, read_table};
 
 bool chunk_read_tables(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
                        unsigned tables, unsigned columns)
 {
-    struct wire_packer packer = {pack, unpack, file};
     wire_batch_clear(batch);
     for (int table = 0; table < WIRE_TABLES; table++) {
-        struct wire_reader bytes;
-        if (table != WIRE_SAMPLES && !(tables & WIRE_BIT(table)))
-            continue;
-        if (!read_part(file, chunk, table, &bytes) ||
-            !wire_table_decode(&bytes, batch, table, columns, &packer)) {
+        if (tables & WIRE_BIT(table) &&
+            !file->format->read_table(file, chunk, batch, table, columns)) {
             wire_batch_clear(batch);
             chunk_mark_damaged(file, chunk->offset);
             return false;
@@ -332,7 +337,7 @@ bool chunk_read_tables(struct chunk_file *file, const struct chunk *chunk, struc
 bool chunk_read_bytes(struct chunk_file *file, const struct chunk *chunk, struct wire_reader *bytes)
 {
     struct wire_reader packed;
-    if (read_part(file, chunk, 0, &packed)) {
+    if (chunk_read_part(file, chunk, 0, &packed)) {
         unsigned long long size = ZSTD_getFrameContentSize(packed.at, wire_left(&packed));
         if (size <= CHUNK_MAX_BYTES) {
             arrsetlen(file->unpacked, size);

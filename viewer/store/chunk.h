@@ -6,6 +6,7 @@
 
 #include "wire/codec.h"
 
+/* A chunk of a later release's kind is read as CHUNK_KINDS, and serves only for its links. */
 enum chunk_kind { CHUNK_SAMPLES, CHUNK_RECORDS, CHUNK_OUTPUT, CHUNK_KINDS };
 
 /* Offsets are in the file, and 0 is no chunk. */
@@ -26,18 +27,26 @@ struct chunk {
 
     /* Samples have a part for each table that they hold, other chunks one. Absent parts are 0. */
     uint32_t sizes[WIRE_TABLES];
-    int64_t body;
+    unsigned tables;     /* those, and the tables that its writer did not know, which are empty */
+    unsigned partial;    /* of those, the ones that have rows only for threads with a state */
+    int64_t body, limit; /* where its parts start and end */
 };
 
-/* The set of parts that a chunk has. */
-unsigned chunk_parts(const struct chunk *chunk);
+struct chunk_file;
 
-/* Where the next chunk starts. */
-int64_t chunk_limit(const struct chunk *chunk);
+/* What differs between versions of the format. */
+struct chunk_format {
+    bool (*parse_header)(struct wire_reader fields, struct chunk *chunk);
+    bool (*read_table)(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
+                       enum wire_table table, unsigned columns);
+};
+
+extern const struct chunk_format chunk_current_format;
 
 /* An open recording, with its buffers. */
 struct chunk_file {
     int descriptor;
+    const struct chunk_format *format;
     int64_t size; /* how much of it is known to be there */
 
     /* The chunks that failed a check, as a stb_ds map. */
@@ -49,17 +58,19 @@ struct chunk_file {
     uint8_t *stored, *unpacked;
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
+    struct wire_packer packer;
 };
 
 enum { CHUNK_FIRST_OFFSET = 12, CHUNK_MAX_BYTES = 1 << 28 };
 
-/* Takes over a descriptor. */
-void chunk_file_open(struct chunk_file *file, int descriptor);
+/* Takes over a descriptor. The struct must not move afterwards. */
+void chunk_file_open(struct chunk_file *file, int descriptor, const struct chunk_format *format);
 void chunk_file_close(struct chunk_file *file);
 
 /* The format version in a file's signature; 0 if it has none. */
 uint32_t chunk_file_version(int descriptor);
-enum { CHUNK_FORMAT_VERSION = 1 };
+/* It rises only with a change that an earlier reader cannot pass over. */
+enum { CHUNK_FORMAT_VERSION = 2 };
 
 /* Each of these appends to the file and leaves errno on failure. They complete `chunk`. */
 bool chunk_write_signature(struct chunk_file *file);
@@ -78,11 +89,13 @@ bool chunk_last(struct chunk_file *file, int64_t floor, struct chunk *chunk);
 bool chunk_follow(struct chunk_file *file, int64_t link, int64_t floor, enum chunk_kind kind,
                   struct chunk *chunk);
 
-/* Replaces the contents of `batch` with the samples and the set `tables`. */
+/* Replaces the contents of `batch` with the set `tables`, which has all that they need. */
 bool chunk_read_tables(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
                        unsigned tables, unsigned columns);
 
-/* The bytes are valid until the next read. */
+/* A part as it is stored, and the only one unpacked. The bytes are valid until the next read. */
+bool chunk_read_part(struct chunk_file *file, const struct chunk *chunk, int part,
+                     struct wire_reader *bytes);
 bool chunk_read_bytes(struct chunk_file *file, const struct chunk *chunk,
                       struct wire_reader *bytes);
 

@@ -7,53 +7,47 @@
 
 enum { KEY_WORDS = sizeof(struct wire_key) / sizeof(uint32_t) };
 
-/* One of the merged sample's tables of cells. */
-struct sums {
-    struct wire_cell **cells;
-    uint32_t first;
-    struct tuples keys;
-};
-
 struct merge {
     const struct wire_batch *batch;
     struct wire_batch *merged;
-    struct sums cells, briefs, lengths;
-    uint32_t *moved; /* where each cell of the current sample went */
+    struct wire_sample *sum;           /* of the current process */
+    struct tuples keys[WIRE_TABLES];   /* that it has so far */
+    struct wire_key kept[WIRE_TABLES]; /* the bits of a key that each table keeps */
+    uint32_t *moved;                   /* where each cell of the current sample went */
 };
 
-static void sums_open(struct sums *sums, struct wire_cell **cells)
+/* Merges a row into the sum's row for `key`, and returns the index of that. */
+static inline uint32_t add_row(struct merge *merge, enum wire_table table,
+                               const uint32_t key[KEY_WORDS], const void *row)
 {
-    sums->cells = cells;
-    sums->first = (uint32_t)arrlenu(*cells);
-    sums->keys.width = KEY_WORDS;
-    tuples_clear(&sums->keys);
-}
-
-/* Adds the measures of `cell` under `key`, and returns the index of the sum. */
-static uint32_t sums_add(struct sums *sums, const struct wire_key *key,
-                         const struct wire_cell *cell)
-{
-    uint32_t words[KEY_WORDS];
-    memcpy(words, key, sizeof words);
-    uint32_t index = sums->first + tuples_number(&sums->keys, words);
-    if (index == arrlenu(*sums->cells))
-        arrput(*sums->cells, (struct wire_cell){.key = *key});
-    wire_cell_add(&(*sums->cells)[index], cell);
+    struct wire_range *range = wire_range_of(merge->sum, table);
+    uint32_t index = range->first + tuples_number(&merge->keys[table], key);
+    if (index == range->first + range->count) {
+        struct wire_rows rows = wire_batch_resize(merge->merged, table, index + 1);
+        memcpy(memcpy(wire_row(rows, index), row, rows.size), key, sizeof(struct wire_key));
+        range->count++;
+    } else if (wire_layouts[table].row == WIRE_ROW_CELL) {
+        wire_cell_add(wire_row(wire_batch_rows(merge->merged, table), index), row);
+    } else {
+        wire_reading_add(wire_row(wire_batch_rows(merge->merged, table), index), row);
+    }
     return index;
 }
 
-static struct wire_range sums_range(const struct sums *sums)
+/* Adds rows to a table, under as much of their keys as that keeps. */
+static void add_rows(struct merge *merge, enum wire_table table, struct wire_rows rows,
+                     struct wire_range range)
 {
-    return (struct wire_range){sums->first, (uint32_t)sums->keys.count};
-}
-
-static void add_briefs(struct merge *merge, const struct wire_cell *cells, struct wire_range range)
-{
+    uint32_t key[KEY_WORDS], kept[KEY_WORDS], empty[KEY_WORDS];
+    memcpy(kept, &merge->kept[table], sizeof kept);
+    memcpy(empty, &WIRE_EMPTY_KEY, sizeof empty);
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        struct wire_key key = WIRE_EMPTY_KEY;
-        key.thread = cells[i].key.thread;
-        key.kind = cells[i].key.kind;
-        sums_add(&merge->briefs, &key, &cells[i]);
+        memcpy(key, wire_row(rows, i), sizeof key);
+        for (int word = 0; word < KEY_WORDS; word++)
+            key[word] = (key[word] & kept[word]) | (empty[word] & ~kept[word]);
+        uint32_t index = add_row(merge, table, key, wire_row(rows, i));
+        if (table == WIRE_CELLS)
+            arrput(merge->moved, index);
     }
 }
 
@@ -70,24 +64,18 @@ static void add_sample(struct merge *merge, const struct wire_sample *sample)
 {
     const struct wire_batch *batch = merge->batch;
     arrclear(merge->moved);
-    for (uint32_t i = 0; i < sample->cells.count; i++) {
-        const struct wire_cell *cell = &batch->cells[sample->cells.first + i];
-        uint32_t index = sums_add(&merge->cells, &cell->key, cell);
-        arrput(merge->moved, index);
-    }
-    for (uint32_t i = 0; i < sample->lengths.count; i++) {
-        const struct wire_cell *cell = &batch->lengths[sample->lengths.first + i];
-        sums_add(&merge->lengths, &cell->key, cell);
-    }
-    add_briefs(merge, batch->briefs, sample->briefs);
+    for (int table = WIRE_SAMPLES + 1; table < WIRE_TABLES; table++)
+        if (wire_layouts[table].merging <= WIRE_DERIVED)
+            add_rows(merge, table, wire_batch_rows(batch, table), *wire_range_of(sample, table));
 
     for (uint32_t i = 0; i < sample->spans.count; i++) {
         struct wire_span span = batch->spans[sample->spans.first + i];
-        if (span.cell - sample->cells.first >= sample->cells.count)
+        if (span.cell - sample->cells.first >= arrlenu(merge->moved))
             continue;
         span.cell = merge->moved[span.cell - sample->cells.first];
         span.legs = copy_legs(&merge->merged->legs, batch->legs, span.legs);
         arrput(merge->merged->spans, span);
+        merge->sum->spans.count++;
     }
 }
 
@@ -127,12 +115,13 @@ static void merge_process(struct merge *merge, const struct wire_sample *const *
                           size_t count)
 {
     struct wire_batch *merged = merge->merged;
-    unsigned latest = WIRE_BIT(WIRE_STATES) | WIRE_BIT(WIRE_PENDING);
+    unsigned latest = 0;
+    for (int table = 0; table < WIRE_TABLES; table++) {
+        latest |= wire_layouts[table].merging == WIRE_OF_LATEST ? WIRE_BIT(table) : 0;
+        tuples_clear(&merge->keys[table]);
+    }
     struct wire_sample *sum = wire_batch_append(merged, merge->batch, samples[count - 1], latest);
-    sums_open(&merge->cells, &merged->cells);
-    sums_open(&merge->briefs, &merged->briefs);
-    sums_open(&merge->lengths, &merged->lengths);
-
+    merge->sum = sum;
     uint8_t traced = WIRE_SAMPLE_TRACED;
     for (size_t i = 0; i < count; i++) {
         add_sample(merge, samples[i]);
@@ -143,13 +132,9 @@ static void merge_process(struct merge *merge, const struct wire_sample *const *
     }
     sum->flags = (sum->flags & ~WIRE_SAMPLE_TRACED) | traced;
     sum->end = MAX(sum->end, sum->begin);
-
-    sum->cells = sums_range(&merge->cells);
-    sum->lengths = sums_range(&merge->lengths);
-    if (merge->briefs.keys.count == 0)
-        add_briefs(merge, merged->cells, sum->cells);
-    sum->briefs = sums_range(&merge->briefs);
-    sum->spans.count = (uint32_t)arrlenu(merged->spans) - sum->spans.first;
+    for (int table = WIRE_SAMPLES + 1; table < WIRE_TABLES; table++)
+        if (wire_layouts[table].merging == WIRE_DERIVED && !wire_range_of(sum, table)->count)
+            add_rows(merge, table, wire_batch_rows(merged, WIRE_CELLS), sum->cells);
     if (!spans_ordered(merged, sum->spans))
         order_spans(merged, sum->spans);
 }
@@ -171,15 +156,21 @@ void merge_samples(struct wire_batch *merged, const struct wire_batch *batch)
     qsort(order, count, sizeof *order, compare_samples);
 
     struct merge merge = {.batch = batch, .merged = merged};
+    for (int table = 0; table < WIRE_TABLES; table++) {
+        merge.keys[table].width = KEY_WORDS;
+        for (size_t i = 0; i < COUNT_OF(wire_key_columns); i++)
+            if (wire_layouts[table].kept & WIRE_BIT(WIRE_MEASURES + i))
+                memset((char *)&merge.kept[table] + wire_key_columns[i].offset, 0xff,
+                       wire_key_columns[i].width);
+    }
     wire_batch_clear(merged);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && order[end]->process == order[first]->process)
             end++;
         merge_process(&merge, order + first, end - first);
     }
-    tuples_free(&merge.cells.keys);
-    tuples_free(&merge.briefs.keys);
-    tuples_free(&merge.lengths.keys);
+    for (int table = 0; table < WIRE_TABLES; table++)
+        tuples_free(&merge.keys[table]);
     arrfree(merge.moved);
     free(order);
 }

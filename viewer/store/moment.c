@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 
-#define STATE_TABLES (WIRE_BIT(WIRE_STATES) | WIRE_BIT(WIRE_PENDING))
+#define STATE_TABLES (WIRE_BIT(WIRE_STATES) | WIRE_BIT(WIRE_PENDING) | WIRE_BIT(WIRE_READINGS))
 
 struct search {
     int64_t time;

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "store/tree.h"
+#include "store/version1.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,9 +42,12 @@ static void add_records(struct recording *recording, const struct chunk *chunk)
     struct wire_reader bytes;
     if (!chunk_read_bytes(&recording->file, chunk, &bytes))
         return;
-    for (struct wire_record record; wire_left(&bytes);)
-        if (!wire_record_decode(&bytes, &record) || !catalog_add(&recording->catalog, &record))
+    for (struct wire_record record; wire_left(&bytes);) {
+        bool known = wire_record_decode(&bytes, &record);
+        if (known ? !catalog_add(&recording->catalog, &record)
+                  : bytes.failed || record.kind != WIRE_RECORD_KINDS)
             chunk_mark_damaged(&recording->file, chunk->offset);
+    }
 }
 
 /* Takes in the new records, starting from the last intact copy of the whole catalog. */
@@ -110,24 +114,29 @@ bool recording_recognise(const char *path)
     return recognised;
 }
 
-static bool check_signature(int descriptor, const char *path, struct error *error)
+static const struct chunk_format *find_format(int descriptor, const char *path, struct error *error)
 {
-    struct stat status = {0};
+    static const struct chunk_format *const formats[CHUNK_FORMAT_VERSION] = {&version1_format,
+                                                                             &chunk_current_format};
     uint32_t version = chunk_file_version(descriptor);
-    if (version == CHUNK_FORMAT_VERSION)
-        return true;
-    if (version)
-        return error_set(error,
-                         "%s has format version %u and this mpitop reads up to version %d; "
-                         "open it with a newer mpitop",
-                         path, version, CHUNK_FORMAT_VERSION);
+    if (version && version <= CHUNK_FORMAT_VERSION)
+        return formats[version - 1];
+
+    struct stat status = {0};
     fstat(descriptor, &status);
     const char *what = S_ISDIR(status.st_mode) ? "is a folder, not a recording"
                        : !S_ISREG(status.st_mode)
                            ? "is a pipe or device; a recording must be a file"
                        : status.st_size == 0 ? "is empty"
                                              : "is not an mpitop recording";
-    return error_set(error, "%s %s; `mpitop record -- LAUNCH...` makes one", path, what);
+    if (version)
+        error_write(error,
+                    "%s has format version %u and this mpitop reads up to version %d; "
+                    "open it with a newer mpitop",
+                    path, version, CHUNK_FORMAT_VERSION);
+    else
+        error_write(error, "%s %s; `mpitop record -- LAUNCH...` makes one", path, what);
+    return NULL;
 }
 
 struct recording *recording_open(const char *path, struct error *error)
@@ -137,13 +146,14 @@ struct recording *recording_open(const char *path, struct error *error)
         error_write(error, "cannot open %s: %s", path, strerror(errno));
         return NULL;
     }
-    if (!check_signature(descriptor, path, error)) {
+    const struct chunk_format *format = find_format(descriptor, path, error);
+    if (!format) {
         close(descriptor);
         return NULL;
     }
     struct recording *recording = array_zeroed(1, sizeof *recording);
     recording->path = array_text(path);
-    chunk_file_open(&recording->file, descriptor);
+    chunk_file_open(&recording->file, descriptor, format);
     catalog_derive(&recording->catalog);
     recording_follow(recording);
     return recording;

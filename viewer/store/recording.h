@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 struct recording;
 
@@ -75,7 +76,7 @@ void recording_cancel_when(struct recording *recording, const struct recording_c
 
 /*
  * Replaces the contents of `moment` with where each process last was: its last sample that ends by
- * `time`, with only its states and pending legs, in the order of process ids.
+ * `time`, with only its states, pending legs and gauges, in the order of process ids.
  */
 void recording_moment(struct recording *recording, int64_t time, struct wire_batch *moment);
 

@@ -7,18 +7,6 @@
 static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t floor,
                           int parent_level);
 
-/* Adds the tables that others cannot be read without. */
-static unsigned with_owners(unsigned tables)
-{
-    if (tables & WIRE_BIT(WIRE_LEGS))
-        tables |= WIRE_BIT(WIRE_SPANS);
-    if (tables & WIRE_BIT(WIRE_SPANS))
-        tables |= WIRE_BIT(WIRE_CELLS);
-    if (tables & WIRE_BIT(WIRE_PENDING))
-        tables |= WIRE_BIT(WIRE_STATES);
-    return tables;
-}
-
 /* Visitors may rely on this, and index the catalog by a sample's process. */
 static bool samples_fit(const struct tree_walk *walk, const struct chunk *chunk)
 {
@@ -39,8 +27,9 @@ static bool load(const struct tree_walk *walk, const struct chunk *chunk, unsign
 {
     unsigned asked = walk->request->columns;
     unsigned columns = asked ? asked | more_columns : WIRE_ALL_COLUMNS;
-    tables = with_owners(tables);
-    return (tables & ~chunk_parts(chunk)) == 0 &&
+    tables = wire_tables_needed(tables);
+    unsigned lacking = ~chunk->tables | (tables & WIRE_BIT(WIRE_STATES) ? 0 : chunk->partial);
+    return !(tables & lacking) &&
            chunk_read_tables(walk->file, chunk, walk->batch, tables, columns) &&
            samples_fit(walk, chunk);
 }

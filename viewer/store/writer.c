@@ -23,9 +23,6 @@ enum {
 #define LONGEST_HOLD   (3200 * MILLISECOND)
 #define LONGEST_CREDIT (30 * SECOND)
 
-#define BRIEF_TABLES (WIRE_BIT(WIRE_SAMPLES) | WIRE_BIT(WIRE_BRIEFS))
-#define FULL_TABLES  (WIRE_ALL_TABLES & ~WIRE_BIT(WIRE_SPANS) & ~WIRE_BIT(WIRE_LEGS))
-
 struct writer {
     struct chunk_file file;
     int failure; /* the first errno */
@@ -52,7 +49,7 @@ static bool healthy(const struct writer *writer, struct error *error)
 struct writer *writer_open(int file, struct error *error)
 {
     struct writer *writer = array_zeroed(1, sizeof *writer);
-    chunk_file_open(&writer->file, file);
+    chunk_file_open(&writer->file, file, &chunk_current_format);
     /* Readers fall back on the time of the last write where the file system has no locks. */
     fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = INT64_MAX, .l_len = 1});
     if (chunk_write_signature(&writer->file))
@@ -177,9 +174,9 @@ static bool summarise(struct writer *writer)
     summary.before[CHUNK_SAMPLES] = older.before[CHUNK_SAMPLES];
     summary.last_child = younger.offset;
 
-    unsigned tables = FULL_TABLES;
+    unsigned tables = wire_tables_kept(WIRE_IN_FULL_SUMMARIES);
     if (summary.level % FULL_SUMMARY_EVERY || !gather_children(writer, &summary, tables))
-        gather_children(writer, &summary, tables = BRIEF_TABLES);
+        gather_children(writer, &summary, tables = wire_tables_kept(WIRE_IN_ALL_SUMMARIES));
     merge_samples(&writer->merged, &writer->children);
     write_root(writer, summary, tables);
     return true;
@@ -202,7 +199,7 @@ bool writer_frame(struct writer *writer, const struct wire_batch *frame, struct 
         return true;
     merge_samples(&writer->merged, frame);
     for (int table = 0; table < WIRE_TABLES; table++)
-        if (wire_table_rows(&writer->merged, table) > WIRE_MAX_ROWS)
+        if (wire_batch_rows(&writer->merged, table).count > WIRE_MAX_ROWS)
             return error_set(error, "a frame has more than %d rows", WIRE_MAX_ROWS);
 
     int64_t size_before = writer->file.size;

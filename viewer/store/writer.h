@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 struct writer;
 

@@ -111,7 +111,7 @@ static struct activity *derive(const struct table *table, enum grouping grouping
     struct activity *activity = array_zeroed(1, sizeof *activity + count * sizeof *members +
                                                     cells * (STATES + 1) * sizeof(float));
     *activity =
-        (struct activity){grouping, ruler, .estimated = table->estimated, .count = (int)count};
+        (struct activity){grouping, ruler, .estimated = table->estimates, .count = (int)count};
     activity->members = (struct member *)(activity + 1);
     activity->times = (float(*)[STATES])(activity->members + count);
     activity->distances = (float *)(activity->times + cells);

@@ -116,7 +116,7 @@ static struct calls *derive(const struct table *table, enum calls_sort sort)
         room = arrlenu(table->catalog->regions);
     struct calls *calls =
         array_zeroed(1, sizeof *calls + room * (sizeof *calls->rows + ranks * sizeof(double)));
-    *calls = (struct calls){table->estimated, 0, ranks, (struct call *)(calls + 1)};
+    *calls = (struct calls){table->estimates, 0, ranks, (struct call *)(calls + 1)};
     if (room == 0 || ranks == 0)
         return calls;
     for (size_t i = 0; i < room; i++)

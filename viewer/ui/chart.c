@@ -195,7 +195,7 @@ static int draw_series(struct view *view, struct rect rect, const struct table *
     struct pen scale = pen_at(&view->canvas, labels, 0);
     struct pen name = pen_at(&view->canvas, labels, rect.height / 2);
     if (rect.height > 2)
-        pen_right(&scale, ROLE_DIM, widget_value(table->statistic, top, table->estimated).text);
+        pen_right(&scale, ROLE_DIM, widget_value(table->statistic, top, table->estimates).text);
     pen_right(&name, ROLE_STRONG, table_label(table, &table->columns, column, label));
     if (table->columns.split.count == 1 && label[strspn(label, "0123456789")] == '\0') {
         pen_take_end(&name, 1);
@@ -228,7 +228,7 @@ void chart_table(struct panel *panel, struct cursor *cursor, const struct table 
 
     panel_remark(panel, "%d bins of %s, up to %s", table->bins,
                  human_time((double)(table->to - table->from) / table->bins).text,
-                 widget_value(table->statistic, top, table->estimated).text);
+                 widget_value(table->statistic, top, table->estimates).text);
     struct pen axis = panel->bottom;
     axis.x = area.x + series_label_width(area, table);
     axis.end = MIN(axis.end, axis.x + used + 1);

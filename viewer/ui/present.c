@@ -1,6 +1,7 @@
 #include "ui/present.h"
 
 #include "base/utf8.h"
+#include "profile/moment.h"
 #include "ui/widgets.h"
 
 #include <math.h>
@@ -87,8 +88,7 @@ const struct wire_state *present_state(struct view *view, uint32_t process, uint
 
 double present_resident(struct view *view, uint32_t process)
 {
-    const struct wire_sample *sample = present_sample(view, process);
-    return sample && sample->resident >= 0 ? (double)sample->resident : NAN;
+    return wire_batch_gauge(present_moment(view), present_sample(view, process), 0, WIRE_RESIDENT);
 }
 
 double present_load(struct view *view, uint32_t process, int32_t thread)
@@ -109,12 +109,9 @@ double present_load(struct view *view, uint32_t process, int32_t thread)
     double busy = NAN;
     for (uint32_t i = 0; first && last && last->end > first->end && i < last->states.count; i++) {
         const struct wire_state *state = &late->states[last->states.first + i];
-        const struct wire_state *before = find_state(early, first, state->key.thread);
-        int64_t start = before && before->cpu_time <= state->cpu_time ? before->cpu_time : 0;
-        if ((thread == PRESENT_ALL_THREADS || thread == state->key.thread) && start >= 0 &&
-            state->cpu_time >= 0)
-            busy = fmax(busy, 0) +
-                   MIN(1, (double)(state->cpu_time - start) / (double)(last->end - first->end));
+        double used = moment_growth(early, first, late, last, state->key.thread, WIRE_CPU_TIME);
+        if ((thread == PRESENT_ALL_THREADS || thread == state->key.thread) && !isnan(used))
+            busy = fmax(busy, 0) + MIN(1, used / (double)(last->end - first->end));
     }
     return busy;
 }

@@ -56,7 +56,7 @@ static struct ranks *derive(const struct view *view, const struct table *table)
     const struct catalog *catalog = view->catalog;
     size_t processes = arrlenu(catalog->processes);
     struct ranks *ranks = array_zeroed(1, sizeof *ranks + processes * sizeof *ranks->rows);
-    ranks->estimated = table->estimated;
+    ranks->estimated = table->estimates;
     for (uint32_t id = 0; id < processes; id++)
         ranks->rows[id] = (struct rank){id,
                                         catalog->processes[id].node,

@@ -51,11 +51,6 @@ static const struct list_column columns[] = {
     {0},
 };
 
-static double known(int64_t value)
-{
-    return value < 0 ? NAN : (double)value;
-}
-
 static struct row make_row(struct view *view, uint32_t process, const struct catalog_thread *thread,
                            const struct table *table)
 {
@@ -65,8 +60,10 @@ static struct row make_row(struct view *view, uint32_t process, const struct cat
                       thread->number,
                       state && state->key.cpu != WIRE_CPU_UNKNOWN ? state->key.cpu : NAN,
                       present_load(view, process, (int32_t)thread->record.id),
-                      known(state ? state->preemptions : -1),
-                      known(state ? state->migrations : -1)};
+                      wire_batch_gauge(present_moment(view), present_sample(view, process),
+                                       thread->record.id, WIRE_PREEMPTIONS),
+                      wire_batch_gauge(present_moment(view), present_sample(view, process),
+                                       thread->record.id, WIRE_MIGRATIONS)};
     for (size_t i = 0; i < table->rows.count; i++)
         for (size_t j = 0;
              table_key(&table->rows, i, 0) == thread->number && j < table->columns.count; j++)

@@ -146,7 +146,7 @@ static void draw_value(const struct sheet *sheet, struct rect cell, double value
     struct style style = widget_heat(sheet->canvas, shaded, value / sheet->largest);
     if (sheet->swatch)
         return;
-    struct short_text words = widget_value(sheet->table->statistic, value, sheet->table->estimated);
+    struct short_text words = widget_value(sheet->table->statistic, value, sheet->table->estimates);
     pen_take_end(&pen, 1);
     pen = pen_take_end(&pen, utf8_columns(words.text));
     pen_styled(&pen, style, words.text);
@@ -267,12 +267,12 @@ static void draw_sheet(struct sheet *sheet, struct scope *scope)
            column = sheet->column_order[cursor->column].index;
     const struct table *table = sheet->table;
     widget_heat_legend(&panel->top,
-                       widget_value(table->statistic, sheet->largest, table->estimated).text);
+                       widget_value(table->statistic, sheet->largest, table->estimates).text);
     if (panel->focused)
         panel_footnote(
             panel, "%s / %s: %s", row_label(sheet, cursor->row, labels[0]),
             column_label(sheet, cursor->column, labels[1]),
-            widget_value(table->statistic, value_at(sheet, row, column), table->estimated).text);
+            widget_value(table->statistic, value_at(sheet, row, column), table->estimates).text);
     narrow(scope, sheet->rows, row);
     narrow(scope, sheet->columns, column);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 /* Time that a process lost in calls under one key. */
 struct delay {

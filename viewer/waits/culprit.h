@@ -1,6 +1,7 @@
 /* The stretch of code that makes each process late: where it most exceeds the others' time. */
 #pragma once
 
+#include "wire/batch.h"
 #include "wire/sample.h"
 
 #include <stddef.h>

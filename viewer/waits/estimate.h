@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 /* All zero is a guesser that has seen nothing. */
 struct guesser {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 /* A time at which something started or, if that is not exact, by which it had. */
 struct start {

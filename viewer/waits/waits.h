@@ -9,6 +9,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 /* What is remembered from frame to frame. Its size follows the job's, not the length of the run. */
 struct waits;
