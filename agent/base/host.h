@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <time.h>
 
 /* All times are nanoseconds. */
 #define MILLISECOND INT64_C(1000000)

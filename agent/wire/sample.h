@@ -133,6 +133,37 @@ enum {
     WIRE_LEG_AWAITED = 4,   /* this call, still running, waits or polls for it */
 };
 
+/* Whether a message leaves at the start of the call with this leg, or arrives at its end. */
+static inline bool wire_leg_sends(const struct wire_leg *leg)
+{
+    return leg->role == WIRE_LEG_SEND && leg->flags & WIRE_LEG_POSTED && leg->peer >= 0;
+}
+
+static inline bool wire_leg_receives(const struct wire_leg *leg)
+{
+    return leg->role == WIRE_LEG_RECEIVE && leg->flags & WIRE_LEG_COMPLETED && leg->peer >= 0;
+}
+
+/* Whether a leg says enough to find its other ends. */
+static inline bool wire_leg_named(const struct wire_leg *leg)
+{
+    return leg->sequence && leg->comm >= WIRE_FIRST_ID;
+}
+
+/* A message's identity: the same at both its ends, and unique within a recording. */
+struct wire_envelope {
+    uint32_t comm, sequence;
+    int32_t source, destination, tag;
+};
+
+/* For a named leg of the rank `rank`. */
+static inline struct wire_envelope wire_envelope_of(const struct wire_leg *leg, int32_t rank)
+{
+    bool sends = leg->role == WIRE_LEG_SEND;
+    return (struct wire_envelope){leg->comm, leg->sequence, sends ? rank : leg->peer,
+                                  sends ? leg->peer : rank, leg->tag};
+}
+
 /*
  * The part of a cell that one call, or one stretch outside MPI, contributed, at its true time. It
  * lies within its sample, so a call that outlasts samples has a span in each. The spans of a sample

@@ -4,7 +4,7 @@
  *
  * links: export
  */
-#include "export/events.h"
+#include "profile/events.h"
 
 #include <stdio.h>
 
@@ -15,9 +15,9 @@ struct totals {
 static bool count(void *context, const struct event *event)
 {
     struct totals *totals = context;
-    totals->calls += event->returned;
-    for (size_t i = 0; i < event->leg_count; i++)
-        totals->messages += event_sends(&event->legs[i]);
+    totals->calls += event->span.returned;
+    for (size_t i = 0; i < event->span.leg_count; i++)
+        totals->messages += wire_leg_sends(&event->span.legs[i]);
     return true;
 }
 

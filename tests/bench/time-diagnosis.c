@@ -8,6 +8,7 @@
 #include "diagnose/efficiency.h"
 #include "diagnose/hang.h"
 #include "diagnose/places.h"
+#include "profile/moment.h"
 #include "simulate/model.h"
 #include "simulate/simulate.h"
 #include "waits/waits.h"
@@ -101,7 +102,7 @@ static void time_hang(void)
     model_collective(model, MODEL_BARRIER, WIRE_PEER_NONE);
     struct catalog catalog = catalog_of(model);
     struct wire_batch moment = {0};
-    while (places_time(&moment) < HANG_STALL_AFTER + SECOND)
+    while (moment_time(&moment) < HANG_STALL_AFTER + SECOND)
         model_frame(model, MODEL_LONG_CALLS, &moment);
 
     struct finding finding;

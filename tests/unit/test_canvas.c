@@ -1,11 +1,11 @@
 /* links: ui simulate */
 #include "unit/unit.h"
 
+#include "profile/transcript.h"
 #include "simulate/random_job.h"
-#include "ui/playback.h"
-#include "ui/state.h"
+#include "ui/screens/playback.h"
 #include "ui/term/print.h"
-#include "ui/transcript.h"
+#include "ui/widgets/state_look.h"
 
 #include <locale.h>
 
@@ -64,9 +64,9 @@ TEST(a_column_is_as_high_as_its_share_of_mpi)
     uint64_t seed = 1;
     for (int round = 0; round < 2000; round++) {
         int height = 1 + (int)random_below(&seed, 6), eighths = 0;
-        float times[STATES] = {[STATE_COMPUTE] = 1};
+        double times[STATES] = {[STATE_COMPUTE] = 1};
         for (int i = 0; i < 4; i++)
-            times[random_below(&seed, STATE_IDLE)] += (float)random_below(&seed, 1000);
+            times[random_below(&seed, STATE_IDLE)] += (double)random_below(&seed, 1000);
         canvas_reset(&canvas, 1, height);
         state_column(&canvas, (struct rect){0, 0, 1, height}, times, (struct fade){0});
         for (int y = 0; y < height; y++) {

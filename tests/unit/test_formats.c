@@ -5,7 +5,7 @@
 #include "base/markup.h"
 #include "base/text.h"
 #include "compare/scaling.h"
-#include "export/events.h"
+#include "profile/events.h"
 #include "simulate/random_job.h"
 
 #include <fcntl.h>
@@ -71,23 +71,23 @@ struct audit {
 static bool audit_event(void *context, const struct event *event)
 {
     struct audit *audit = context;
-    assert_true(event->begin >= 0 && event->end >= event->begin);
+    assert_true(event->span.begin >= 0 && event->span.end >= event->span.begin);
     if (event->kind > EVENT_CALL)
         return true;
-    uint64_t key = (uint64_t)event->process << 16 | event->key.thread;
+    uint64_t key = (uint64_t)event->span.process << 16 | event->span.key.thread;
     if (hmgeti(audit->threads, key) < 0)
         hmputs(audit->threads, (typeof(*audit->threads)){.key = key});
     typeof(*audit->threads) *thread = hmgetp(audit->threads, key);
-    assert_true(event->begin >= thread->time);
-    thread->time = event->end;
+    assert_true(event->span.begin >= thread->time);
+    thread->time = event->span.end;
 
-    uint32_t parent = catalog_region(audit->catalog, event->key.region)->parent;
-    assert_int_equal(thread->region, event->kind == EVENT_ENTER ? parent : event->key.region);
-    thread->region = event->kind == EVENT_LEAVE ? parent : event->key.region;
+    uint32_t parent = catalog_region(audit->catalog, event->span.key.region)->parent;
+    assert_int_equal(thread->region, event->kind == EVENT_ENTER ? parent : event->span.key.region);
+    thread->region = event->kind == EVENT_LEAVE ? parent : event->span.key.region;
     audit->regions += event->kind == EVENT_ENTER;
-    audit->duration += event->end - event->begin;
-    audit->wait += event->wait;
-    audit->returned += event->returned;
+    audit->duration += event->span.end - event->span.begin;
+    audit->wait += event->span.wait;
+    audit->returned += event->span.returned;
     return true;
 }
 

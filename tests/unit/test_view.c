@@ -9,6 +9,7 @@
 #include "simulate/random_job.h"
 #include "simulate/simulate.h"
 #include "ui/frame.h"
+#include "ui/view.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -60,9 +61,10 @@ static void check_canvas(const struct view *view)
         uint32_t left = canvas_cell(canvas, 0, y)->glyph,
                  right = canvas_cell(canvas, canvas->width - 1, y)->glyph;
         boxed |= left == L'╭';
-        require(!boxed || view->prompt || view->notice.text[0] || (left != ' ' && right != ' '),
-                "%s at %dx%d: row %d of a box is open", view->spot.screen->name, canvas->width,
-                canvas->height, y);
+        require(!boxed || view->prompt.kind || view->surface.notice.text[0] ||
+                    (left != ' ' && right != ' '),
+                "%s at %dx%d: row %d of a box is open", view_screens[view->scene.spot.screen]->name,
+                canvas->width, canvas->height, y);
         boxed &= left != L'╰';
     }
     if (canvas->width >= FRAME_MIN_WIDTH && canvas->height >= FRAME_MIN_HEIGHT)
@@ -110,7 +112,7 @@ static void type_at_random(struct view *view, uint64_t seed, int rounds)
                 (enum depth[]){DEPTH_NONE, DEPTH_256, DEPTH_TRUE}[random_below(&seed, 3)];
             view->canvas.ascii = random_below(&seed, 8) == 0;
         }
-        if (view->prompt && random_below(&seed, 3) == 0)
+        if (view->prompt.kind && random_below(&seed, 3) == 0)
             view_press(view, (struct press){.key = PRESS_ESCAPE});
         if (random_below(&seed, 40) == 0)
             press_keys(view, phrases[random_below(&seed, COUNT_OF(phrases))], width, height);
@@ -158,13 +160,13 @@ TEST(keys_that_change_no_data_run_no_query)
     struct view view;
     open_simulated(&view, 32, 2);
     press_keys(&view, "3 4 Tab Tab Tab 5 7 1", 120, 40);
-    uint64_t queries = view.cache.queries;
+    uint64_t queries = view.profile.queries;
     press_keys(&view,
                "Down > I / 3 Enter \\ sim Esc 3 Tab Down > t t 4 Down Down Tab 5 + Left 7 Up 1",
                120, 40);
-    assert_int_equal(view.cache.queries, queries);
+    assert_int_equal(view.profile.queries, queries);
     press_keys(&view, "[", 120, 40);
-    assert_true(view.cache.queries > queries);
+    assert_true(view.profile.queries > queries);
     view_free(&view);
 }
 
@@ -185,11 +187,11 @@ TEST(a_cancelled_walk_ends_early_and_the_next_is_whole)
     open_simulated(&view, 2, 4);
     int patience = 12, cancelled = 0, whole = 0;
     struct recording_walk walk = {.to = INT64_MAX, .visit = count_batch, .context = &cancelled};
-    recording_cancel_when(view.recording, &(struct recording_cancel){runs_out, &patience});
-    recording_walk(view.recording, &walk);
-    recording_cancel_when(view.recording, NULL);
+    recording_cancel_when(view.scene.recording, &(struct recording_cancel){runs_out, &patience});
+    recording_walk(view.scene.recording, &walk);
+    recording_cancel_when(view.scene.recording, NULL);
     walk.context = &whole;
-    recording_walk(view.recording, &walk);
+    recording_walk(view.scene.recording, &walk);
     assert_in_range(cancelled, 1, 12);
     assert_in_range(whole, 39, 41);
     view_free(&view);
@@ -202,13 +204,13 @@ TEST(findings_that_were_interrupted_are_never_shown)
     view_draw(&view, 80, 24);
     int attempts = 0;
     for (; view_diagnosis_due(&view); attempts++) {
-        assert_null(view.diagnosis.findings);
+        assert_null(view.scene.diagnosis.findings);
         int patience = attempts;
         view_diagnose(&view, &(struct recording_cancel){runs_out, &patience});
     }
     assert_true(attempts > 2);
-    require(arrlen(view.diagnosis.findings) > 0, "the slow rank was not found");
-    assert_int_equal(view.diagnosis.findings[0].kind, FINDING_LOAD_IMBALANCE);
+    require(arrlen(view.scene.diagnosis.findings) > 0, "the slow rank was not found");
+    assert_int_equal(view.scene.diagnosis.findings[0].kind, FINDING_LOAD_IMBALANCE);
     view_free(&view);
 }
 

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 __attribute__((format(printf, 1, 2))) static struct short_text text_of(const char *format, ...)
 {
@@ -87,6 +88,15 @@ struct short_text human_clock(int64_t nanoseconds)
     struct short_text clock =
         text_of("%02lld:%02lld.%lld", seconds / 60 % 60, seconds % 60, tenths % 10);
     return seconds < 3600 ? clock : text_of("%lld:%s", seconds / 3600, clock.text);
+}
+
+struct short_text human_date(double nanoseconds)
+{
+    struct short_text date = {"-"};
+    struct tm local;
+    if (localtime_r(&(time_t){(time_t)(nanoseconds / SECOND)}, &local))
+        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M", &local);
+    return date;
 }
 
 struct short_text human_list(const int32_t *numbers, size_t count)

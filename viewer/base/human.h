@@ -24,6 +24,9 @@ struct short_text human_integer(int64_t value); /* 1,023 */
 struct short_text human_percent(double fraction);   /* 68%; <1% and >99% are not rounded away */
 struct short_text human_clock(int64_t nanoseconds); /* 00:23.2, 1:02:03.4 */
 
+/* A calendar time, in nanoseconds since 1970, as "2027-01-02 09:30" in the local zone. */
+struct short_text human_date(double nanoseconds);
+
 /* Ascending numbers as "0-3,7,9-12"; a list that does not fit ends in ",...". */
 struct short_text human_list(const int32_t *numbers, size_t count);
 

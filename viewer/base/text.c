@@ -25,6 +25,14 @@ char *text_format(const char *format, ...)
     return text;
 }
 
+char *text_trim(char *text, const char *gaps)
+{
+    text += strspn(text, gaps);
+    for (size_t length = strlen(text); length && strchr(gaps, text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
 void text_free_all(char **texts)
 {
     for (size_t i = 0; i < arrlenu(texts); i++)

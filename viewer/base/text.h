@@ -13,6 +13,9 @@ char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), 
 /* Appends copies of the words of a text, which may be NULL, to a stb_ds array. */
 void text_add_words(char ***words, const char *text);
 
+/* Cuts any of `gaps` off both ends of a text, and returns its new start. */
+char *text_trim(char *text, const char *gaps);
+
 /* Frees a stb_ds array of texts. */
 void text_free_all(char **texts);
 

@@ -1,14 +1,15 @@
 /* mpitop attach, and mpitop alone: lists the user's jobs, and watches one. */
+#include "base/human.h"
 #include "base/utf8.h"
 #include "cli/watch.h"
-#include "ui/jobs.h"
+#include "launch/registry.h"
 #include "ui/view.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static void print_jobs(const struct job_row *rows)
+static void print_jobs(const struct registry_entry *rows)
 {
     static const char layout[] = "%-10s %-10s %-16s %8s  %-*s  %s";
     char line[2 * JOB_PATH_SIZE];
@@ -18,24 +19,24 @@ static void print_jobs(const struct job_row *rows)
     }
     int width = (int)strlen("RECORDING");
     for (size_t i = 0; i < arrlenu(rows); i++)
-        width = MAX(width, (int)strlen(rows[i].entry->path));
+        width = MAX(width, (int)strlen(rows[i].path));
     printf(layout, "STATE", "JOB", "STARTED", "ELAPSED", width, "RECORDING", "COMMAND\n");
     for (size_t i = 0; i < arrlenu(rows); i++) {
-        const struct wire_job *job = &rows[i].entry->job;
+        const struct wire_job *job = &rows[i].job;
         snprintf(line, sizeof line, layout, rows[i].state,
-                 job->scheduler_id[0] ? job->scheduler_id : "-", jobs_date(rows[i].started).text,
-                 human_time(rows[i].elapsed).text, width, rows[i].entry->path, job->command);
+                 job->scheduler_id[0] ? job->scheduler_id : "-", human_date(rows[i].started).text,
+                 human_time(rows[i].elapsed).text, width, rows[i].path, job->command);
         puts(utf8_clean(line));
     }
 }
 
 /* Running jobs come first, so a name that several have means the one that runs, or the newest. */
-static const char *find_job(const struct job_row *rows, const char *name)
+static const char *find_job(const struct registry_entry *rows, const char *name)
 {
     for (size_t i = 0; i < arrlenu(rows); i++)
-        if (strcmp(rows[i].entry->job.scheduler_id, name) == 0 ||
-            strcmp(basename(rows[i].entry->path), name) == 0)
-            return rows[i].entry->path;
+        if (strcmp(rows[i].job.scheduler_id, name) == 0 ||
+            strcmp(basename(rows[i].path), name) == 0)
+            return rows[i].path;
     return NULL;
 }
 
@@ -56,18 +57,19 @@ static int attach(const struct watch *watch, struct view *view, const char *name
         return follow(watch, view, name);
     if (!name && watch_possible()) {
         int status = watch_show(view);
-        return view->outcome == OUTCOME_PICK ? follow(watch, view, view->picked) : status;
+        return view->scene.outcome == OUTCOME_PICK ? follow(watch, view, view->scene.picked)
+                                                   : status;
     }
-    struct jobs *jobs = jobs_list();
-    const char *path = name && name[0] ? find_job(jobs->rows, name) : NULL;
+    struct registry_entry *jobs = registry_list();
+    const char *path = name && name[0] ? find_job(jobs, name) : NULL;
     int status = name ? STATUS_FAILED : STATUS_OK;
     if (path)
         status = follow(watch, view, path);
     else if (name)
         command_say("'%s' is neither a file nor one of your jobs; 'mpitop' lists them", name);
     else
-        print_jobs(jobs->rows);
-    jobs_free(jobs);
+        print_jobs(jobs);
+    registry_free(jobs);
     return status;
 }
 

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "collect/collector.h"
 #include "diagnose/hang.h"
+#include "profile/transcript.h"
 #include "report/page.h"
-#include "ui/transcript.h"
 
 #include <ctype.h>
 #include <signal.h>

@@ -81,9 +81,9 @@ static int run(int argc, char **argv)
     struct view view;
     if (!watch_begin(&request.watch, &view))
         return STATUS_FAILED;
-    if (view.notice.text[0])
-        command_say("%s", view.notice.text);
-    view.notice.text[0] = '\0';
+    if (view.surface.notice.text[0])
+        command_say("%s", view.surface.notice.text);
+    view.surface.notice.text[0] = '\0';
     bool opened = watch_open(&request.watch, &view, argv[optind]);
     if (opened)
         print_screen(&request, &view);

@@ -30,7 +30,7 @@ bool watch_begin(const struct watch *watch, struct view *view)
     view_init(view);
     view->themes = command_installed("share/mpitop/themes");
     if (!settings_load(&view->settings, &error))
-        view_say(view, ROLE_BAD, "%s", error.text);
+        surface_say(&view->surface, ROLE_BAD, "%s", error.text);
     if (theme_load(watch->theme ? watch->theme : view->settings.theme, view->themes, &view->theme,
                    &error))
         return true;
@@ -38,7 +38,8 @@ bool watch_begin(const struct watch *watch, struct view *view)
         command_fail(&error);
         watch_end(view);
     } else
-        view_say(view, ROLE_BAD, "cannot use the theme that settings.ini names: %s", error.text);
+        surface_say(&view->surface, ROLE_BAD, "cannot use the theme that settings.ini names: %s",
+                    error.text);
     return !watch->theme;
 }
 
@@ -70,9 +71,9 @@ bool watch_open(const struct watch *watch, struct view *view, const char *path)
         command_fail(&error);
         return false;
     }
-    for (const struct screen *const *screen = screens; watch->screen && *screen; screen++)
-        if (strcasecmp((*screen)->name, watch->screen) == 0)
-            view_switch(view, *screen);
+    for (int id = 0; watch->screen && id < SCREEN_VIEWS; id++)
+        if (strcasecmp(view_screens[id]->name, watch->screen) == 0)
+            view_switch(view, id);
     return true;
 }
 
@@ -86,8 +87,8 @@ int watch_show(struct view *view)
     struct error error;
     if (!loop_run(view, &error))
         return command_fail(&error);
-    if (view->outcome == OUTCOME_STOP) {
-        if (!job_stop_recorded(view->path, &view->catalog->job, &error))
+    if (view->scene.outcome == OUTCOME_STOP) {
+        if (!job_stop_recorded(view->scene.path, &view->scene.catalog->job, &error))
             return command_fail(&error);
         command_say("asked the job to stop");
     }
@@ -100,15 +101,15 @@ static void show_job(const struct watch *watch, struct view *view, struct job *j
 {
     struct job_result result;
     struct error error;
-    view->launched = true;
+    view->scene.launched = true;
     bool shown = watch_open(watch, view, path);
     if (shown) {
-        playback_follow(&view->playback);
+        playback_follow(&view->scene.playback);
         shown = loop_run(view, &error) || (command_fail(&error), false);
     }
-    if (view->outcome == OUTCOME_STOP)
+    if (view->scene.outcome == OUTCOME_STOP)
         job_stop(job);
-    else if (!shown || (view->catalog->job.flags & WIRE_JOB_CLOSED))
+    else if (!shown || (view->scene.catalog->job.flags & WIRE_JOB_CLOSED))
         job_ended(job, true, &result);
 }
 
@@ -125,7 +126,8 @@ int watch_job(const struct watch *watch, const struct launch *launch, struct job
         return STATUS_FAILED;
     struct job *job = launch_detach(launch, result);
     if (job && launch->job.path && strcmp(basename(launch->job.path), basename(result->path)) != 0)
-        view_say(&view, ROLE_WARNING, "%s exists; recording to %s", launch->job.path, result->path);
+        surface_say(&view.surface, ROLE_WARNING, "%s exists; recording to %s", launch->job.path,
+                    result->path);
     if (job)
         show_job(watch, &view, job, result->path);
     else

@@ -5,7 +5,6 @@
 #include "collect/names.h"
 #include "collect/retime.h"
 #include "waits/waits.h"
-#include "wire/codec.h"
 
 #include <string.h>
 

@@ -13,7 +13,7 @@ struct site {
     char *family, *name;
     int64_t position; /* line or offset */
     const char *build;
-    const struct digest_entry *entry;
+    const struct call *entry;
 };
 
 static void add(struct change **changes, const char *name, const struct digest *digest, int run,
@@ -34,10 +34,10 @@ static void add_named(struct change **changes, const struct digest *digest, int 
                       enum digest_part part, enum dimension dimension)
 {
     char label[DIMENSION_LABEL_SIZE];
-    for (size_t i = 0; i < arrlenu(digest->entries[part]); i++) {
-        const struct digest_entry *entry = &digest->entries[part][i];
-        add(changes, dimension_label(digest->catalog, dimension, entry->key, label), digest, run,
-            entry->total, entry->count);
+    for (size_t i = 0; i < digest->parts[part]->count; i++) {
+        const struct call *entry = &digest->parts[part]->rows[i];
+        add(changes, dimension_label(digest->catalog, dimension, entry->id, label), digest, run,
+            entry->totals.time, entry->totals.calls);
     }
 }
 
@@ -51,12 +51,12 @@ static int by_family(const void *left, const void *right)
 static struct site *list_sites(const struct digest *digest)
 {
     struct site *sites = NULL;
-    for (size_t i = 0; i < arrlenu(digest->entries[DIGEST_SITES]); i++) {
-        const struct digest_entry *entry = &digest->entries[DIGEST_SITES][i];
-        const struct wire_site *site = catalog_site(digest->catalog, (uint32_t)entry->key);
-        const char *type = catalog_type_name(digest->catalog, (uint32_t)entry->call);
+    for (size_t i = 0; i < digest->parts[DIGEST_SITES]->count; i++) {
+        const struct call *entry = &digest->parts[DIGEST_SITES]->rows[i];
+        const struct wire_site *site = catalog_site(digest->catalog, entry->site);
+        const char *type = catalog_type_name(digest->catalog, entry->id);
         char label[DIMENSION_LABEL_SIZE];
-        dimension_label(digest->catalog, DIMENSION_SITE, entry->key, label);
+        dimension_label(digest->catalog, DIMENSION_SITE, entry->site, label);
         arrput(sites,
                ((struct site){text_format("%s %s %s", type, site->function, basename(site->file)),
                               text_format("%s in %s", type, label),
@@ -102,7 +102,8 @@ static void add_sites(struct change **changes, const struct digest digests[COMPA
     for (int run = 0; run < COMPARISON_RUNS; run++) {
         for (size_t i = 0; i < arrlenu(sites[run]); i++) {
             const struct site *site = &sites[run][i];
-            add(changes, site->name, &digests[run], run, site->entry->time, site->entry->count);
+            add(changes, site->name, &digests[run], run, site->entry->totals.in_mpi,
+                site->entry->totals.calls);
             free(site->family);
             free(site->name);
         }
@@ -124,7 +125,7 @@ static void list_changes(struct comparison *comparison,
     for (int run = 0; run < COMPARISON_RUNS; run++) {
         const struct digest *digest = &digests[run];
         add(&maps[COMPARISON_FUNCTIONS], "(outside MPI)", digest, run,
-            digest->all.total - digest->all.time, 0);
+            digest->all.time - digest->all.in_mpi, 0);
         add_named(&maps[COMPARISON_FUNCTIONS], digest, run, DIGEST_CALLS, DIMENSION_TYPE);
         add_named(&maps[COMPARISON_REGIONS], digest, run, DIGEST_REGIONS, DIMENSION_REGION);
     }

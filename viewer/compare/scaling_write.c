@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "import/fields.h"
-#include "report/delimited.h"
 #include "report/grid.h"
 #include "report/json.h"
 

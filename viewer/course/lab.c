@@ -6,7 +6,8 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "ui/screen.h"
+#include "ui/screens/screen.h"
+#include "ui/view.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -70,8 +71,8 @@ static bool take_number(const struct key *key, const char *value, double *number
 static bool take_view(const char *value, char **view, struct error *error)
 {
     const char *names[MOST_CHOICES] = {0};
-    for (int i = 0; screens[i]; i++)
-        names[i] = screens[i]->name;
+    for (int i = 0; i < SCREEN_VIEWS; i++)
+        names[i] = view_screens[i]->name;
     *view = array_text(value);
     return config_choose(value, names, "screen", error) >= 0;
 }

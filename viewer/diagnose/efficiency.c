@@ -10,15 +10,12 @@ enum { EXACT_CURVE_RANKS = 32 };
 
 static const struct efficiency unknown = {NAN, NAN, NAN, NAN};
 
-struct window {
-    int64_t from, to;
-};
-
 /* The time T of one step. It runs to the end of what was recorded until all have finalized. */
-static struct window step_window(const struct recording *recording, const struct catalog_step *step)
+static struct interval step_window(const struct recording *recording,
+                                   const struct catalog_step *step)
 {
     const struct catalog *catalog = recording_catalog(recording);
-    struct window window = {INT64_MAX, 0};
+    struct interval window = {INT64_MAX, 0};
     for (int32_t rank = 0; rank < step->size; rank++) {
         if (step->processes[rank] < 0)
             continue;
@@ -35,10 +32,10 @@ static struct window step_window(const struct recording *recording, const struct
 void efficiency_narrow(const struct recording *recording, int64_t *from, int64_t *to)
 {
     const struct catalog *catalog = recording_catalog(recording);
-    struct window all = {INT64_MAX, 0};
+    struct interval all = {INT64_MAX, 0};
     for (ptrdiff_t step = 0; step < arrlen(catalog->steps); step++) {
-        struct window window = step_window(recording, &catalog->steps[step]);
-        all = (struct window){MIN(all.from, window.from), MAX(all.to, window.to)};
+        struct interval window = step_window(recording, &catalog->steps[step]);
+        all = (struct interval){MIN(all.from, window.from), MAX(all.to, window.to)};
     }
     *to = *from || *to ? MIN(*to, all.to) : all.to;
     *from = MIN(MAX(*from, all.from), *to);
@@ -82,7 +79,7 @@ struct efficiency efficiency_of(const struct recording *recording, const double 
     const struct catalog *catalog = recording_catalog(recording);
     struct terms terms = {0};
     for (ptrdiff_t step = 0; step < arrlen(catalog->steps); step++) {
-        struct window window = step_window(recording, &catalog->steps[step]);
+        struct interval window = step_window(recording, &catalog->steps[step]);
         add_step(&terms, &catalog->steps[step], outside,
                  (double)MIN(to, window.to) - (double)MAX(from, window.from));
     }
@@ -103,7 +100,7 @@ static void load_add(struct load load, const struct table *table, size_t first, 
         int64_t id = table_key(&table->rows, row, 0);
         for (size_t column = first; column < end; column++) {
             double time = table_value(table, STATISTIC_TIME, row, column);
-            int64_t kind = table_key(&table->columns, column, table->columns.split.count - 1);
+            int64_t kind = table_last_key(&table->columns, column);
             load.all[id] += time;
             load.outside[id] += wire_in_mpi((enum wire_kind)kind) ? 0 : time;
         }
@@ -147,13 +144,6 @@ static struct efficiency load_finish(struct load load, const struct recording *r
     return efficiency;
 }
 
-static bool within(const struct catalog *catalog, uint32_t region, uint32_t outer)
-{
-    while (region > outer)
-        region = catalog_region(catalog, region)->parent;
-    return region == outer;
-}
-
 static bool run_query(struct recording *recording, struct efficiency_scope scope,
                       struct spec_axis columns, int bins, struct table *table, struct error *error)
 {
@@ -161,10 +151,7 @@ static bool run_query(struct recording *recording, struct efficiency_scope scope
     struct filter *filters = NULL;
     arrput(filters, FILTER_IS(DIMENSION_ROLE, WIRE_ROLE_MAIN));
     if (scope.region)
-        arrput(filters, FILTER_IS(DIMENSION_REGION, scope.region));
-    for (uint32_t id = scope.region + 1; scope.region && id < arrlenu(catalog->regions); id++)
-        if (within(catalog, id, scope.region))
-            arrput(filters, FILTER_IS(DIMENSION_REGION, id));
+        filter_add(catalog, FILTER_IS(DIMENSION_REGION, scope.region), &filters);
 
     struct query query = {.spec = {SPEC_AXIS(DIMENSION_PROCESS), columns, STATISTIC_TIME},
                           .filters = filters,
@@ -244,7 +231,8 @@ bool efficiency_by_region(struct recording *recording, int64_t from, int64_t to,
     for (uint32_t id = WIRE_FIRST_ID; id < arrlenu(*regions); id++) {
         struct load load = load_new(catalog);
         for (size_t column = 0; column < table.columns.count; column++)
-            if (within(catalog, (uint32_t)table_key(&table.columns, column, 0), id))
+            if (catalog_common_region(catalog, (uint32_t)table_key(&table.columns, column, 0),
+                                      id) == id)
                 load_add(load, &table, column, column + 1);
         (*regions)[id] = load_finish(load, recording, (struct efficiency_scope){from, to, id});
     }

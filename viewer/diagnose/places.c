@@ -3,32 +3,11 @@
 #include "base/array.h"
 #include "base/human.h"
 #include "diagnose/phrase.h"
+#include "profile/moment.h"
 
 struct place_name {
     uint32_t sort, type, site, region, ending;
 };
-
-int64_t places_time(const struct wire_batch *moment)
-{
-    int64_t now = 0;
-    for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++)
-        now = MAX(now, moment->samples[i].end);
-    return now;
-}
-
-const struct wire_state *places_state(const struct wire_batch *moment,
-                                      const struct wire_sample *sample)
-{
-    const struct wire_state *best = NULL;
-    for (uint32_t i = 0; i < sample->states.count; i++) {
-        const struct wire_state *state = &moment->states[sample->states.first + i];
-        bool inside = wire_in_mpi(state->key.kind),
-             was_inside = best && wire_in_mpi(best->key.kind);
-        if (!best || inside > was_inside || (inside == was_inside && state->key.thread == 0))
-            best = state;
-    }
-    return best;
-}
 
 static struct place_name name_of(const struct wire_state *state)
 {
@@ -65,9 +44,8 @@ static char *describe(const struct catalog *catalog, const struct place *place)
 
 static int by_rank(const void *left, const void *right, void *catalog)
 {
-    const struct wire_process *a = &catalog_process(catalog, *(const uint32_t *)left)->record;
-    const struct wire_process *b = &catalog_process(catalog, *(const uint32_t *)right)->record;
-    return a->step != b->step ? (a->step > b->step) - (a->step < b->step) : a->rank - b->rank;
+    return catalog_compare_processes(catalog_process(catalog, *(const uint32_t *)left),
+                                     catalog_process(catalog, *(const uint32_t *)right));
 }
 
 static int by_size(const void *left, const void *right, void *catalog)
@@ -83,11 +61,11 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
         struct place_name key;
     } *names = NULL;
     struct place *places = NULL;
-    int64_t now = places_time(moment);
+    int64_t now = moment_time(moment);
     for (ptrdiff_t i = 0; i < arrlen(moment->samples); i++) {
         const struct wire_sample *sample = &moment->samples[i];
         const struct wire_process *process = &catalog_process(catalog, sample->process)->record;
-        const struct wire_state *state = places_state(moment, sample);
+        const struct wire_state *state = moment_rank_state(moment, sample);
         struct place_name name = name_of(state);
         int64_t lasted = state ? MAX(sample->end - state->since, 0) : 0;
         if (process->ending && process->end <= now + MILLISECOND) {

@@ -24,12 +24,5 @@ struct place {
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment);
 void places_free(struct place *places);
 
-/* The end of the latest sample of a moment. */
-int64_t places_time(const struct wire_batch *moment);
-
-/* The state that best tells where a process is: its main thread's, or one in MPI. May be NULL. */
-const struct wire_state *places_state(const struct wire_batch *moment,
-                                      const struct wire_sample *sample);
-
 /* Adds places to a finding's evidence: all of a few, or the largest and the smallest. */
 void places_tell(const struct place *places, struct finding *finding);

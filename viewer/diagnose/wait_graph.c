@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "diagnose/hang.h"
-#include "diagnose/places.h"
+#include "profile/moment.h"
 
 #include <string.h>
 
@@ -62,8 +62,8 @@ static struct wait_graph_node classify(const struct wait_graph *graph,
                                        const struct wire_sample *sample)
 {
     const struct wire_process *process = &graph->catalog->processes[sample->process].record;
-    struct wait_graph_node node = {WAIT_GRAPH_ACTIVE, sample, places_state(graph->moment, sample),
-                                   .first_in = -1};
+    struct wait_graph_node node = {WAIT_GRAPH_ACTIVE, sample,
+                                   moment_rank_state(graph->moment, sample), .first_in = -1};
     node.lasted = node.state ? sample->end - node.state->since : 0;
 
     /* One that has only fallen silent may be stopped or cut off, and come back. */
@@ -315,7 +315,7 @@ static void release(struct wait_graph *graph)
 
 struct wait_graph wait_graph_build(const struct catalog *catalog, const struct wire_batch *moment)
 {
-    struct builder builder = {{catalog, moment, .now = places_time(moment)},
+    struct builder builder = {{catalog, moment, .now = moment_time(moment)},
                               .processes = arrlenu(catalog->processes)};
     struct wait_graph *graph = &builder.graph;
     arrsetlen(graph->nodes, builder.processes);

@@ -11,44 +11,17 @@
 /* Beyond these, neighbours share a slot. A matrix has the square of its side in memory. */
 enum { MOST_BARS = 128, MOST_ROWS = 64, MOST_MATRIX_RANKS = 1024, MOST_MATRIX_NODES = 2048 };
 
-/* From the bottom of a stack. */
-enum state { WAIT, P2P, COLLECTIVE, IO, OTHER, COMPUTE, STATES };
-static const char *const state_classes[STATES] = {"wait", "p2p",   "collective",
-                                                  "io",   "other", "compute"};
-static const char *const state_names[STATES] = {"Waiting", "Point to point", "Collective",
-                                                "I/O",     "Other MPI",      "Compute"};
-
-static enum state state_of(enum wire_kind kind)
-{
-    if (kind == WIRE_KIND_POINT_TO_POINT || kind == WIRE_KIND_ONE_SIDED)
-        return P2P;
-    if (kind == WIRE_KIND_COLLECTIVE)
-        return COLLECTIVE;
-    return kind == WIRE_KIND_IO ? IO : wire_in_mpi(kind) ? OTHER : COMPUTE;
-}
-
-struct stack {
-    double time[STATES], total;
-};
-
-/* The columns of the table are kinds. */
-static void stack_row(struct stack *stack, const struct table *table, size_t row)
-{
-    for (size_t column = 0; column < table->columns.count; column++) {
-        double time = table_value(table, STATISTIC_TIME, row, column);
-        double wait = fmin(table_value(table, STATISTIC_WAIT, row, column), time);
-        stack->time[state_of((enum wire_kind)table_key(&table->columns, column, 0))] += time - wait;
-        stack->time[WAIT] += wait;
-        stack->total += time;
-    }
-}
+static const char *const state_classes[STATE_IDLE] = {"wait", "p2p",   "collective",
+                                                      "io",   "other", "compute"};
+static const char *const state_names[STATE_IDLE] = {"Waiting", "Point to point", "Collective",
+                                                    "I/O",     "Other MPI",      "Compute"};
 
 /* Takes over `tip`, and adds the shares to it. */
-static void draw_stack(FILE *out, size_t column, const struct stack *stack, char *tip)
+static void draw_stack(FILE *out, size_t column, const struct totals *stack, char *tip)
 {
-    double shares[STATES];
-    for (enum state state = 0; state < STATES; state++) {
-        shares[state] = stack->time[state] / fmax(stack->total, 1);
+    double shares[STATE_IDLE];
+    for (enum state state = 0; state < STATE_IDLE; state++) {
+        shares[state] = stack->times[state] / fmax(stack->time, 1);
         if (shares[state] <= 0)
             continue;
         char *before = tip;
@@ -56,20 +29,20 @@ static void draw_stack(FILE *out, size_t column, const struct stack *stack, char
                           human_percent(shares[state]).text);
         free(before);
     }
-    plot_stack(out, column, shares, state_classes, STATES, tip);
+    plot_stack(out, column, shares, state_classes, STATE_IDLE, tip);
 }
 
 static void draw_legend(FILE *out, const struct table *table)
 {
-    struct stack all = {0};
+    struct totals all = {0};
     for (size_t row = 0; row < table->rows.count; row++)
-        stack_row(&all, table, row);
+        totals_add_row(&all, table, row);
     fputs("<ul class=\"legend\">", out);
-    for (int state = STATES - 1; state >= 0; state--) {
-        if (all.time[state] <= 0)
+    for (int state = STATE_IDLE - 1; state >= 0; state--) {
+        if (all.times[state] <= 0)
             continue;
         fprintf(out, "<li class=\"%s\"><i></i>%s <b>", state_classes[state], state_names[state]);
-        markup_text(out, human_percent(all.time[state] / all.total).text);
+        markup_text(out, human_percent(all.times[state] / all.time).text);
         fputs("</b></li>", out);
     }
     fputs("</ul>\n", out);
@@ -86,8 +59,8 @@ void charts_time(FILE *out, const struct table *bins)
                         plot_share_axis()};
     plot_open(out, &plot);
     for (size_t bin = 0; bin < bins->rows.count; bin++) {
-        struct stack stack = {0};
-        stack_row(&stack, bins, bin);
+        struct totals stack = {0};
+        totals_add_row(&stack, bins, bin);
         int64_t edge = table_bin_edge(bins, (int64_t)bin + 1) - bins->from;
         draw_stack(out, bin, &stack, text_format("Until %s", human_time((double)edge).text));
     }
@@ -135,12 +108,12 @@ static void draw_ranks(FILE *out, const struct table *table)
         plot_share_axis()};
     plot_open(out, &plot);
     for (size_t slot = 0; slot < slots.count; slot++) {
-        struct stack busiest = {.time[COMPUTE] = -1};
+        struct totals busiest = {.times[STATE_COMPUTE] = -1};
         size_t chosen = 0, end = MIN((slot + 1) * slots.each, table->rows.count);
         for (size_t row = slot * slots.each; row < end; row++) {
-            struct stack stack = {0};
-            stack_row(&stack, table, row);
-            if (stack.time[COMPUTE] > busiest.time[COMPUTE]) {
+            struct totals stack = {0};
+            totals_add_row(&stack, table, row);
+            if (stack.times[STATE_COMPUTE] > busiest.times[STATE_COMPUTE]) {
                 busiest = stack;
                 chosen = row;
             }
@@ -155,7 +128,7 @@ bool charts_ranks(FILE *out, const struct report *report, struct error *error)
 {
     struct spec spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME};
     struct table table;
-    if (!digest_query(report, spec, WIRE_BIT(STATISTIC_WAIT), false, &table, error))
+    if (!report_query(report, spec, WIRE_BIT(STATISTIC_WAIT), false, &table, error))
         return false;
     if (table.rows.count > 1)
         draw_ranks(out, &table);
@@ -216,7 +189,7 @@ bool charts_ranks_in_time(FILE *out, const struct report *report, struct error *
     struct report binned = *report;
     binned.scope.bins = CHARTS_BINS;
     struct table table;
-    if (!digest_query(&binned, spec, 0, true, &table, error))
+    if (!report_query(&binned, spec, 0, true, &table, error))
         return false;
     if (table.rows.count > 1)
         draw_ranks_in_time(out, &table);
@@ -284,7 +257,7 @@ bool charts_matrix(FILE *out, const struct report *report, struct error *error)
     struct spec spec = {SPEC_AXIS(by_node ? DIMENSION_NODE : DIMENSION_RANK),
                         SPEC_AXIS(by_node ? DIMENSION_PEER_NODE : DIMENSION_PEER), STATISTIC_SENT};
     struct table table;
-    if (!digest_query(report, spec, 0, false, &table, error))
+    if (!report_query(report, spec, 0, false, &table, error))
         return false;
     struct matrix matrix = {by_node ? "node" : "rank", .each = (count + MOST_ROWS - 1) / MOST_ROWS};
     matrix.side = (count + matrix.each - 1) / matrix.each;
@@ -333,7 +306,8 @@ static void draw_sizes(FILE *out, const double counts[SIZE_CLASSES])
     for (size_t slot = 0; slot < count; slot++) {
         double messages = counts[(size_t)first + slot];
         if (messages > 0)
-            plot_stack(out, slot, &(double){fmax(messages / most, 0.005)}, &state_classes[P2P], 1,
+            plot_stack(out, slot, &(double){fmax(messages / most, 0.005)},
+                       &state_classes[STATE_P2P], 1,
                        text_format("From %s: %s", label_size(&first, slot).text,
                                    human_integer((int64_t)messages).text));
     }
@@ -345,7 +319,7 @@ bool charts_sizes(FILE *out, const struct report *report, struct error *error)
 {
     struct spec spec = {.rows = SPEC_AXIS(DIMENSION_SIZE), .statistic = STATISTIC_MESSAGES};
     struct table table;
-    if (!digest_query(report, spec, 0, false, &table, error))
+    if (!report_query(report, spec, 0, false, &table, error))
         return false;
     double counts[SIZE_CLASSES] = {0};
     for (size_t row = 0; row < table.rows.count && table.columns.count; row++)

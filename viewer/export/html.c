@@ -103,7 +103,7 @@ static void write_tiles(FILE *out, const struct report *report, const struct dig
     fputs("<div class=\"tile\"><h2>Elapsed</h2>", out);
     element(out, "b", human_time((double)run_elapsed(report->recording)).text);
     element_freeing(out, "p",
-                    text_format("%s MPI calls, which sent %s", human_count(digest->all.count).text,
+                    text_format("%s MPI calls, which sent %s", human_count(digest->all.calls).text,
                                 human_bytes(digest->all.sent).text));
     fputs("</div></div>\n", out);
 }

@@ -1,7 +1,7 @@
 /* The report and its charts as one page, with no scripts and nothing to fetch. */
 #pragma once
 
-#include "export/events.h"
+#include "profile/events.h"
 
 #include <stdio.h>
 

@@ -7,6 +7,7 @@
 #include "query/dimension.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 /* The tracks of a process: its threads by their ids, then these. */
 enum { SLOT_PROCESS = UINT16_MAX + 1, SLOT_TOTALS_ONLY, SLOT_FIRST_COUNTER };
@@ -104,25 +105,33 @@ static void argue(struct perfetto_mark *mark, const char *name, const char *text
     mark->arguments[mark->argument_count++] = (struct perfetto_argument){name, text, number};
 }
 
+/* The same at both ends of a message; 0 if they cannot be matched. */
+static uint64_t arrow_of(const struct catalog *catalog, uint32_t process,
+                         const struct wire_leg *leg)
+{
+    struct wire_envelope envelope =
+        wire_envelope_of(leg, catalog_process(catalog, process)->record.rank);
+    return wire_leg_named(leg) ? XXH3_64bits(&envelope, sizeof envelope) | 1 : 0;
+}
+
 /*
  * Perfetto draws an arrow from the end of one slice to the start of another. Between the calls
  * themselves, that of a late sender would point back in time, so each end is an instant in its
  * call.
  */
 static void put_messages(struct exporter *exporter, struct perfetto_track track,
-                         const struct event *call, bool arriving)
+                         const struct span *call, bool arriving)
 {
     for (size_t i = 0; i < call->leg_count; i++) {
         const struct wire_leg *leg = &call->legs[i];
-        if (!(arriving ? event_receives(leg) : event_sends(leg)))
+        if (!(arriving ? wire_leg_receives(leg) : wire_leg_sends(leg)))
             continue;
         struct perfetto_mark mark = {PERFETTO_INSTANT,
                                      track,
                                      arriving ? call->end : call->begin,
                                      arriving ? "receive" : "send",
                                      "message",
-                                     .arrow =
-                                         event_message_id(exporter->catalog, call->process, leg),
+                                     .arrow = arrow_of(exporter->catalog, call->process, leg),
                                      .arrow_ends = arriving};
         argue(&mark, "peer", NULL, leg->peer);
         argue(&mark, "tag", NULL, leg->tag);
@@ -132,7 +141,7 @@ static void put_messages(struct exporter *exporter, struct perfetto_track track,
     }
 }
 
-static void put_call(struct exporter *exporter, const struct event *call)
+static void put_call(struct exporter *exporter, const struct span *call)
 {
     const struct wire_key *key = &call->key;
     struct perfetto_mark mark = {PERFETTO_BEGIN, track_of(exporter, call->process, key->thread),
@@ -161,9 +170,9 @@ static void put_counters(struct exporter *exporter, const struct event *event)
     for (uint32_t i = 0; i < COUNTERS; i++)
         if (!isnan(event->counters[i]))
             put(exporter,
-                &(struct perfetto_mark){PERFETTO_VALUE,
-                                        track_of(exporter, event->process, SLOT_FIRST_COUNTER + i),
-                                        event->begin, .value = event->counters[i]});
+                &(struct perfetto_mark){
+                    PERFETTO_VALUE, track_of(exporter, event->span.process, SLOT_FIRST_COUNTER + i),
+                    event->span.begin, .value = event->counters[i]});
 }
 
 static bool take(void *context, const struct event *event)
@@ -173,21 +182,23 @@ static bool take(void *context, const struct event *event)
     case EVENT_ENTER:
         put(exporter,
             &(struct perfetto_mark){
-                PERFETTO_BEGIN, track_of(exporter, event->process, event->key.thread), event->begin,
-                label_of(exporter, DIMENSION_REGION, event->key.region), .category = "region"});
+                PERFETTO_BEGIN, track_of(exporter, event->span.process, event->span.key.thread),
+                event->span.begin, label_of(exporter, DIMENSION_REGION, event->span.key.region),
+                .category = "region"});
         break;
     case EVENT_LEAVE:
-        put_end(exporter, track_of(exporter, event->process, event->key.thread), event->end);
+        put_end(exporter, track_of(exporter, event->span.process, event->span.key.thread),
+                event->span.end);
         break;
     case EVENT_CALL:
-        put_call(exporter, event);
+        put_call(exporter, &event->span);
         break;
     case EVENT_COUNTERS:
         put_counters(exporter, event);
         break;
     case EVENT_TOTALS_ONLY:
-        put_note(exporter, track_of(exporter, event->process, SLOT_TOTALS_ONLY), event_totals_only,
-                 event->begin, event->end);
+        put_note(exporter, track_of(exporter, event->span.process, SLOT_TOTALS_ONLY),
+                 event_totals_only, event->span.begin, event->span.end);
         break;
     }
     return !ferror(exporter->out);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "export/events.h"
+#include "profile/events.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 #include "import/fields.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 #include <ctype.h>
@@ -56,11 +57,7 @@ const char *fields_label(const char *field)
 
 static char *trim(char *text)
 {
-    text += strspn(text, " \f");
-    size_t length = strlen(text);
-    while (length && strchr(" \f", text[length - 1]))
-        text[--length] = '\0';
-    return text;
+    return text_trim(text, " \f");
 }
 
 /* Cuts off the field at `*rest`, and leaves that at the next one, or NULL. */

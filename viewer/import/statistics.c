@@ -5,7 +5,6 @@
 #include "import/fields.h"
 #include "import/numerals.h"
 #include "query/query.h"
-#include "report/delimited.h"
 
 #include <errno.h>
 #include <math.h>

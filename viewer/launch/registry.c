@@ -4,10 +4,12 @@
 #include "base/host.h"
 #include "base/path.h"
 #include "base/staging.h"
+#include "store/recording.h"
 
 #include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -72,10 +74,39 @@ static void list_entry(void *list, const char *path, int index)
         free(entry.storage);
 }
 
+/* A collector that was killed leaves its entry open, so the recording tells whether it runs. */
+static void describe(struct registry_entry *entry)
+{
+    const struct wire_job *job = &entry->job;
+    bool closed = job->flags & WIRE_JOB_CLOSED;
+    struct recording *recording = closed ? NULL : recording_open(entry->path, &(struct error){0});
+    entry->running = recording && recording_live(recording);
+    entry->started = (double)job->started;
+    entry->elapsed = closed      ? (double)job->ended
+                     : recording ? (double)recording_end(recording)
+                                 : NAN;
+    snprintf(entry->state, sizeof entry->state,
+             entry->running ? "running"
+             : !closed      ? "cut short"
+             : job->signal  ? "stopped"
+             : job->status  ? "exit %d"
+                            : "ended",
+             job->status);
+    recording_close(recording);
+}
+
 struct registry_entry *registry_list(void)
 {
     struct registry_entry *entries = NULL;
     each_entry(list_entry, &entries);
+    for (size_t i = 0, running = 0; i < arrlenu(entries); i++) {
+        describe(&entries[i]);
+        struct registry_entry entry = entries[i];
+        if (entry.running) {
+            memmove(entries + running + 1, entries + running, (i - running) * sizeof entry);
+            entries[running++] = entry;
+        }
+    }
     return entries;
 }
 

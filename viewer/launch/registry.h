@@ -9,16 +9,17 @@
 enum { REGISTRY_LIMIT = 200 };
 
 struct registry_entry {
-    char *path; /* of the recording, absolute */
-    /*
-     * As of the job's start or, with WIRE_JOB_CLOSED in its flags, its end. A collector that was
-     * killed leaves it open: ask recording_live().
-     */
-    struct wire_job job;
+    char *path;          /* of the recording, absolute */
+    struct wire_job job; /* as of its start or, with WIRE_JOB_CLOSED in its flags, its end */
     uint8_t *storage;
+
+    bool running;
+    double started, elapsed;
+    char state[24]; /* "running", "ended", "stopped", "exit 3" or "cut short" */
 };
 
-/* The jobs whose recordings still exist, newest first, as a stb_ds array. */
+/* The jobs whose recordings still exist: those that run, then the rest, each newest first. As a
+ * stb_ds array. */
 struct registry_entry *registry_list(void);
 void registry_free(struct registry_entry *entries);
 

@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "base/human.h"
 #include "base/utf8.h"
-#include "wire/codec.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "wire/batch.h"
 
 /* Each comment gives the dimension's value. */
 enum dimension {
@@ -44,7 +45,7 @@ const char *dimension_label(const struct catalog *catalog, enum dimension dimens
 /* Another name that a SPEC may use, or NULL. */
 const char *dimension_alias(enum dimension dimension);
 
-/* The columns of a cell (wire/codec.h) that the value comes from; none if from its process alone.
+/* The columns of a cell (wire/batch.h) that the value comes from; none if from its process alone.
  */
 unsigned dimension_columns(enum dimension dimension);
 

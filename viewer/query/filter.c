@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/human.h"
 #include "base/spelling.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -16,12 +17,19 @@ struct parser {
     struct error *error;
 };
 
+void filter_add(const struct catalog *catalog, struct filter filter, struct filter **filters)
+{
+    arrput(*filters, filter);
+    uint32_t outer = (uint32_t)filter.low;
+    for (uint32_t id = outer + 1;
+         filter.dimension == DIMENSION_REGION && id < arrlenu(catalog->regions); id++)
+        if (catalog_common_region(catalog, id, outer) == outer)
+            arrput(*filters, FILTER_IS(DIMENSION_REGION, id));
+}
+
 static char *trim(char *text)
 {
-    text += strspn(text, " \t");
-    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
-        text[--length] = '\0';
-    return text;
+    return text_trim(text, " \t\r\n");
 }
 
 /* Sizes and lengths are given in bytes and as times, and stand for the class that holds them. */

@@ -5,7 +5,6 @@
 #include "base/human.h"
 #include "query/sums.h"
 #include "store/recording.h"
-#include "wire/codec.h"
 
 /* What a sketch may read of spans and full cells, so that a screen still answers at once. */
 enum { SKETCH_DETAIL_BYTES = 3 << 19 };

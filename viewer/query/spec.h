@@ -62,6 +62,12 @@ struct filter {
 #define FILTER_IS(dimension, value) ((struct filter){dimension, value, value})
 #define FILTER_MPI                  ((struct filter){DIMENSION_KIND, WIRE_KIND_POINT_TO_POINT, WIRE_KINDS})
 
+/* Threads that never call MPI would make a waiting rank look busy. */
+#define FILTER_MPI_THREADS ((struct filter){DIMENSION_ROLE, WIRE_ROLE_MPI, WIRE_ROLE_MAIN})
+
+/* Appends a filter to a stb_ds array; for one region, also those inside it. */
+void filter_add(const struct catalog *catalog, struct filter filter, struct filter **filters);
+
 /*
  * Appends to a stb_ds array the filters for text such as "rank=0-3,7", "type=MPI_I*,MPI_Wait" or
  * "region=solve". A region includes those inside it. A name, rank or node that the run does not

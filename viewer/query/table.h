@@ -53,6 +53,11 @@ static inline int64_t table_key(const struct table_axis *axis, size_t position, 
     return axis->values[position * (size_t)axis->split.count + (size_t)part];
 }
 
+static inline int64_t table_last_key(const struct table_axis *axis, size_t position)
+{
+    return table_key(axis, position, axis->split.count - 1);
+}
+
 /* Takes the index of a value. */
 void table_mark_estimate(struct table *table, size_t cell);
 

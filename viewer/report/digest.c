@@ -3,116 +3,26 @@
 #include "base/array.h"
 #include "base/text.h"
 
-#include <math.h>
-#include <string.h>
-
-enum {
-    WAITS = WIRE_BIT(STATISTIC_WAIT) | WIRE_BIT(STATISTIC_GUESSED),
-    TRAFFIC = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_SENT) | WIRE_BIT(STATISTIC_RECEIVED),
-};
-
-bool digest_query(const struct report *report, struct spec spec, unsigned also, bool sketch,
-                  struct table *table, struct error *error)
+/* The largest share comes first. */
+static int by_share(const void *left, const void *right)
 {
-    struct query query = report->scope;
-    struct filter *filters = NULL;
-    bool roles_chosen = false;
-    for (size_t i = 0; i < query.filter_count; i++) {
-        arrput(filters, query.filters[i]);
-        roles_chosen |= query.filters[i].dimension == DIMENSION_ROLE;
+    const struct call *a = left, *b = right;
+    if (a->share != b->share)
+        return COMPARE(b->share, a->share);
+    return a->by == CALLS_SITES && a->site != b->site ? COMPARE(a->site, b->site)
+                                                      : COMPARE(a->id, b->id);
+}
+
+static struct calls *nodes_of(const struct table *table)
+{
+    struct calls *nodes = array_zeroed(1, sizeof *nodes + table->rows.count * sizeof *nodes->rows);
+    for (; nodes->count < table->rows.count; nodes->count++) {
+        struct call *node = &nodes->rows[nodes->count];
+        node->id = (uint32_t)table_key(&table->rows, nodes->count, 0);
+        totals_add_row(&node->totals, table, nodes->count);
+        node->share = -node->totals.in_mpi / fmax(node->totals.time, 1);
     }
-    if (!roles_chosen)
-        arrput(filters, ((struct filter){DIMENSION_ROLE, WIRE_ROLE_MPI, WIRE_ROLE_MAIN}));
-    query.spec = spec;
-    query.also = also;
-    query.sketch = sketch;
-    query.filters = filters;
-    query.filter_count = arrlenu(filters);
-    bool done = query_run(report->recording, &query, table, error);
-    arrfree(filters);
-    return done;
-}
-
-static double value_or_zero(const struct table *table, enum statistic statistic, size_t row,
-                            size_t column)
-{
-    return table->values[statistic] ? table_value(table, statistic, row, column) : 0;
-}
-
-static void add_row(struct digest_entry *entry, const struct table *table, size_t row)
-{
-    for (size_t column = 0; column < table->columns.count; column++) {
-        double time = table_value(table, STATISTIC_TIME, row, column);
-        entry->total += time;
-        if (!wire_in_mpi((enum wire_kind)table_key(&table->columns, column, 0)))
-            continue;
-        entry->time += time;
-        entry->count += value_or_zero(table, STATISTIC_COUNT, row, column);
-        entry->wait += value_or_zero(table, STATISTIC_WAIT, row, column);
-        entry->guessed += value_or_zero(table, STATISTIC_GUESSED, row, column);
-        entry->sent += value_or_zero(table, STATISTIC_SENT, row, column);
-        entry->received += value_or_zero(table, STATISTIC_RECEIVED, row, column);
-    }
-}
-
-struct digest_entry digest_row(const struct table *table, size_t row)
-{
-    struct digest_entry entry = {.key = table_key(&table->rows, row, 0)};
-    add_row(&entry, table, row);
-    return entry;
-}
-
-/* The entries of a part while they are added up. */
-struct tally {
-    int64_t key;
-    struct digest_entry value;
-};
-
-static void tally_row(struct tally **tally, int64_t key, int64_t call, const struct table *table,
-                      size_t row)
-{
-    int64_t both = key << 16 | call;
-    if (hmgeti(*tally, both) < 0)
-        hmput(*tally, both, ((struct digest_entry){.key = key, .call = call}));
-    add_row(&hmget(*tally, both), table, row);
-}
-
-/* The rows are type:site:region. A region includes those inside it. */
-static void tally_code(struct digest *digest, struct tally **tallies, const struct table *table)
-{
-    for (size_t row = 0; row < table->rows.count; row++) {
-        int64_t type = table_key(&table->rows, row, 0);
-        add_row(&digest->all, table, row);
-        if (type >= WIRE_FIRST_ID) {
-            tally_row(&tallies[DIGEST_CALLS], type, type, table, row);
-            tally_row(&tallies[DIGEST_SITES], table_key(&table->rows, row, 1), type, table, row);
-        }
-        for (uint32_t region = (uint32_t)table_key(&table->rows, row, 2); region != WIRE_NONE;
-             region = catalog_region(digest->catalog, region)->parent)
-            tally_row(&tallies[DIGEST_REGIONS], region, 0, table, row);
-    }
-}
-
-static int by_order(const void *left, const void *right)
-{
-    const struct digest_entry *a = left, *b = right;
-    if (a->order != b->order)
-        return a->order < b->order ? 1 : -1;
-    return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->call, b->call);
-}
-
-static struct digest_entry *rank_entries(struct tally *tally, enum digest_part part)
-{
-    struct digest_entry *entries = NULL;
-    for (ptrdiff_t i = 0; i < hmlen(tally); i++) {
-        struct digest_entry entry = tally[i].value;
-        entry.order = part == DIGEST_NODES ? -entry.time / fmax(entry.total, 1) : entry.total;
-        arrput(entries, entry);
-    }
-    hmfree(tally);
-    if (entries)
-        qsort(entries, arrlenu(entries), sizeof *entries, by_order);
-    return entries;
+    return nodes;
 }
 
 bool digest_gather(struct digest *digest, const struct report *report, struct error *error)
@@ -125,16 +35,16 @@ bool digest_gather(struct digest *digest, const struct report *report, struct er
                                        STATISTIC_TIME};
     *digest = (struct digest){.catalog = recording_catalog(report->recording)};
     struct table code = {0}, nodes = {0};
-    bool done = digest_query(report, by_code, WAITS | TRAFFIC, false, &code, error) &&
-                digest_query(report, by_node, WAITS | TRAFFIC, false, &nodes, error) &&
-                digest_query(report, by_bin, WIRE_BIT(STATISTIC_WAIT), true, &digest->bins, error);
-    if (done) {
-        struct tally *tallies[DIGEST_PARTS] = {0};
-        tally_code(digest, tallies, &code);
-        for (size_t row = 0; row < nodes.rows.count; row++)
-            tally_row(&tallies[DIGEST_NODES], table_key(&nodes.rows, row, 0), 0, &nodes, row);
-        for (enum digest_part part = 0; part < DIGEST_PARTS; part++)
-            digest->entries[part] = rank_entries(tallies[part], part);
+    bool done = report_query(report, by_code, TOTALS_STATISTICS, false, &code, error) &&
+                report_query(report, by_node, TOTALS_STATISTICS, false, &nodes, error) &&
+                report_query(report, by_bin, WIRE_BIT(STATISTIC_WAIT), true, &digest->bins, error);
+    for (size_t row = 0; row < code.rows.count; row++)
+        totals_add_row(&digest->all, &code, row);
+    for (enum digest_part part = 0; part < DIGEST_PARTS; part++) {
+        struct calls *list =
+            part == DIGEST_NODES ? nodes_of(&nodes) : calls_of_table(&code, (enum calls_by)part);
+        qsort(list->rows, list->count, sizeof *list->rows, by_share);
+        digest->parts[part] = list;
     }
     table_free(&code);
     table_free(&nodes);
@@ -144,7 +54,7 @@ bool digest_gather(struct digest *digest, const struct report *report, struct er
 void digest_free(struct digest *digest)
 {
     for (enum digest_part part = 0; part < DIGEST_PARTS; part++)
-        arrfree(digest->entries[part]);
+        free(digest->parts[part]);
     table_free(&digest->bins);
 }
 
@@ -155,68 +65,63 @@ static void add_label(struct grid *grid, const struct digest *digest, enum dimen
     grid_add(grid, dimension_label(digest->catalog, dimension, value, label));
 }
 
-/* A wait is marked once estimates could change its leading digits. */
-static void add_wait(struct grid *grid, const struct digest_entry *entry)
+/* That within MPI, so that it is a part of the time beside it. */
+static void add_wait(struct grid *grid, const struct call *entry)
 {
-    grid_add(
-        grid,
-        grid_value(entry->wait, UNIT_TIME, table_is_estimate(entry->wait, entry->guessed)).text);
+    double wait = entry->totals.wait - entry->totals.spun;
+    bool estimated = table_is_estimate(wait, entry->totals.guessed - entry->totals.spun);
+    grid_add(grid, grid_value(wait, UNIT_TIME, estimated).text);
 }
 
-static void add_traffic(struct grid *grid, const struct digest_entry *entry)
+static void add_traffic(struct grid *grid, const struct call *entry)
 {
-    grid_add(grid, human_bytes(entry->sent).text);
-    grid_add(grid, human_bytes(entry->received).text);
+    grid_add(grid, human_bytes(entry->totals.sent).text);
+    grid_add(grid, human_bytes(entry->totals.received).text);
 }
 
-static void add_cost(struct grid *grid, const struct digest *digest,
-                     const struct digest_entry *entry)
+static void add_cost(struct grid *grid, const struct digest *digest, const struct call *entry)
 {
-    grid_add(grid, human_time(entry->time).text);
-    grid_add_share(grid, entry->time / digest->all.total);
+    grid_add(grid, human_time(entry->totals.in_mpi).text);
+    grid_add_share(grid, entry->totals.in_mpi / digest->all.time);
     add_wait(grid, entry);
-    grid_add(grid, human_count(entry->count).text);
+    grid_add(grid, human_count(entry->totals.calls).text);
 }
 
-static void add_call(struct grid *grid, const struct digest *digest,
-                     const struct digest_entry *entry)
+static void add_call(struct grid *grid, const struct digest *digest, const struct call *entry)
 {
-    add_label(grid, digest, DIMENSION_TYPE, entry->key);
+    add_label(grid, digest, DIMENSION_TYPE, entry->id);
     add_cost(grid, digest, entry);
-    grid_add(grid, human_time(entry->count ? entry->time / entry->count : NAN).text);
+    grid_add(grid, human_time(entry->each).text);
     add_traffic(grid, entry);
 }
 
-static void add_site(struct grid *grid, const struct digest *digest,
-                     const struct digest_entry *entry)
+static void add_site(struct grid *grid, const struct digest *digest, const struct call *entry)
 {
-    add_label(grid, digest, DIMENSION_SITE, entry->key);
-    add_label(grid, digest, DIMENSION_TYPE, entry->call);
+    add_label(grid, digest, DIMENSION_SITE, entry->site);
+    add_label(grid, digest, DIMENSION_TYPE, entry->id);
     add_cost(grid, digest, entry);
 }
 
-static void add_region(struct grid *grid, const struct digest *digest,
-                       const struct digest_entry *entry)
+static void add_region(struct grid *grid, const struct digest *digest, const struct call *entry)
 {
-    add_label(grid, digest, DIMENSION_REGION, entry->key);
-    grid_add(grid, human_time(entry->total).text);
-    grid_add_share(grid, entry->total / digest->all.total);
-    grid_add(grid, human_time(entry->time).text);
+    add_label(grid, digest, DIMENSION_REGION, entry->id);
+    grid_add(grid, human_time(entry->totals.time).text);
+    grid_add_share(grid, entry->totals.time / digest->all.time);
+    grid_add(grid, human_time(entry->totals.in_mpi).text);
     add_wait(grid, entry);
     add_traffic(grid, entry);
 }
 
-static void add_node(struct grid *grid, const struct digest *digest,
-                     const struct digest_entry *entry)
+static void add_node(struct grid *grid, const struct digest *digest, const struct call *entry)
 {
     const struct catalog *catalog = digest->catalog;
-    bool known = (size_t)entry->key < arrlenu(catalog->nodes);
-    add_label(grid, digest, DIMENSION_NODE, entry->key);
-    add_label(grid, digest, DIMENSION_HOST, entry->key);
-    grid_add(grid, human_integer(known ? arrlen(catalog->nodes[entry->key].processes) : 0).text);
-    grid_add(grid, human_time(entry->total - entry->time).text);
-    grid_add(grid, human_time(entry->time).text);
-    grid_add_share(grid, entry->time / entry->total);
+    bool known = entry->id < arrlenu(catalog->nodes);
+    add_label(grid, digest, DIMENSION_NODE, entry->id);
+    add_label(grid, digest, DIMENSION_HOST, entry->id);
+    grid_add(grid, human_integer(known ? arrlen(catalog->nodes[entry->id].processes) : 0).text);
+    grid_add(grid, human_time(entry->totals.time - entry->totals.in_mpi).text);
+    grid_add(grid, human_time(entry->totals.in_mpi).text);
+    grid_add_share(grid, entry->totals.in_mpi / entry->totals.time);
     add_wait(grid, entry);
     add_traffic(grid, entry);
 }
@@ -228,7 +133,7 @@ static void add_node(struct grid *grid, const struct digest *digest,
 
 static const struct part {
     struct grid_column columns[10];
-    void (*add)(struct grid *grid, const struct digest *digest, const struct digest_entry *entry);
+    void (*add)(struct grid *grid, const struct digest *digest, const struct call *entry);
     const char *rest, *spec;
 } parts[DIGEST_PARTS] = {
     [DIGEST_CALLS] = {{{"Function", GRID_NAME}, COST, NUMBER("Mean"), BYTES},
@@ -248,16 +153,16 @@ static const struct part {
 struct grid digest_grid(const struct digest *digest, enum digest_part part, size_t rows)
 {
     struct grid grid = {.columns = parts[part].columns};
-    size_t count = arrlenu(digest->entries[part]);
+    size_t count = digest->parts[part]->count;
     if (!count)
         return grid;
-    struct digest_entry *entries = array_zeroed(count, sizeof *entries);
-    memcpy(entries, digest->entries[part], count * sizeof *entries);
+    struct call *entries = array_zeroed(count, sizeof *entries);
+    memcpy(entries, digest->parts[part]->rows, count * sizeof *entries);
     grid.left_out = count > rows ? count - rows : 0;
     if (part == DIGEST_NODES && !grid.left_out) {
         for (size_t i = 0; i < count; i++)
-            entries[i].order = 0;
-        qsort(entries, count, sizeof *entries, by_order);
+            entries[i].share = 0;
+        qsort(entries, count, sizeof *entries, by_share);
     }
     size_t gap = part == DIGEST_NODES ? (rows + 1) / 2 : rows;
     for (size_t i = 0; i < count - grid.left_out; i++)

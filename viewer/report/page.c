@@ -106,8 +106,9 @@ static void write_bins(FILE *out, const struct table *bins, int64_t origin)
     size_t count = bins->rows.count;
     double *shares = array_zeroed(count, sizeof *shares);
     for (size_t bin = 0; bin < count; bin++) {
-        struct digest_entry totals = digest_row(bins, bin);
-        shares[bin] = totals.total > 0 ? totals.time / totals.total : NAN;
+        struct totals totals = {0};
+        totals_add_row(&totals, bins, bin);
+        shares[bin] = totals.time > 0 ? totals.in_mpi / totals.time : NAN;
     }
     fprintf(out, "\nShare of the time in MPI, in %zu bin%s of %s\n", count,
             text_plural((long long)count),
@@ -122,7 +123,7 @@ static void deal_rows(const struct digest *digest, int lines, size_t rows[DIGEST
 {
     for (size_t round = 0; round < MOST_ROWS; round++)
         for (enum digest_part part = 0; part < DIGEST_PARTS; part++) {
-            size_t count = arrlenu(digest->entries[part]);
+            size_t count = digest->parts[part]->count;
             int cost = (round ? 0 : GRID_FRAME) + (round + 1 < count);
             if (rows[part] == round && round < count && cost <= lines) {
                 rows[part]++;
@@ -157,7 +158,7 @@ bool page_write(FILE *out, const struct report *report, struct error *error)
         deal_rows(&digest, lines - (HISTOGRAM_LINES + 2), rows);
         for (enum digest_part part = 0; part < DIGEST_NODES; part++)
             write_part(out, &digest, part, rows[part]);
-        if (digest.all.total > 0)
+        if (digest.all.time > 0)
             write_bins(out, &digest.bins, digest.catalog->origin);
         else
             fputs("\nNo time was recorded here.\n", out);

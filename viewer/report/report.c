@@ -13,6 +13,28 @@ const struct spec report_classic[REPORT_CLASSIC_TABLES] = {
     {SPEC_AXIS(DIMENSION_NODE), SPEC_AXIS(DIMENSION_CPU), STATISTIC_TIME},
 };
 
+bool report_query(const struct report *report, struct spec spec, unsigned also, bool sketch,
+                  struct table *table, struct error *error)
+{
+    struct query query = report->scope;
+    struct filter *filters = NULL;
+    bool roles_chosen = false;
+    for (size_t i = 0; i < query.filter_count; i++) {
+        arrput(filters, query.filters[i]);
+        roles_chosen |= query.filters[i].dimension == DIMENSION_ROLE;
+    }
+    if (!roles_chosen)
+        arrput(filters, FILTER_MPI_THREADS);
+    query.spec = spec;
+    query.also = also;
+    query.sketch = sketch;
+    query.filters = filters;
+    query.filter_count = arrlenu(filters);
+    bool done = query_run(report->recording, &query, table, error);
+    arrfree(filters);
+    return done;
+}
+
 bool report_diagnose(struct report *report, struct error *error)
 {
     struct efficiency_scope range = {.from = report->scope.from, .to = report->scope.to};

@@ -19,6 +19,10 @@ struct report {
 enum { REPORT_CLASSIC_TABLES = 6 };
 extern const struct spec report_classic[REPORT_CLASSIC_TABLES];
 
+/* Runs a query in the report's scope. Unless that names roles, on the threads that call MPI. */
+bool report_query(const struct report *report, struct spec spec, unsigned also, bool sketch,
+                  struct table *table, struct error *error);
+
 bool report_diagnose(struct report *report, struct error *error);
 void report_free(struct report *report);
 

@@ -267,6 +267,14 @@ const struct wire_region *catalog_region(const struct catalog *catalog, uint32_t
     return FIND(catalog->regions, id, no_region);
 }
 
+/* A parent's id is smaller than its child's. */
+uint32_t catalog_common_region(const struct catalog *catalog, uint32_t a, uint32_t b)
+{
+    while (a != b)
+        *(a > b ? &a : &b) = catalog_region(catalog, MAX(a, b))->parent;
+    return a;
+}
+
 const struct wire_comm *catalog_comm(const struct catalog *catalog, uint32_t id)
 {
     return FIND(catalog->comms, id, no_comm);

@@ -65,6 +65,9 @@ const struct wire_region *catalog_region(const struct catalog *catalog, uint32_t
 const struct wire_comm *catalog_comm(const struct catalog *catalog, uint32_t id);
 const char *catalog_type_name(const struct catalog *catalog, uint32_t id);
 
+/* The innermost region that both lie in, or are; `b` if `a` is inside that. */
+uint32_t catalog_common_region(const struct catalog *catalog, uint32_t a, uint32_t b);
+
 /* Orders by step, then rank; those whose rank is unknown come last. */
 int catalog_compare_processes(const struct catalog_process *a, const struct catalog_process *b);
 

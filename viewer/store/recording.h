@@ -9,6 +9,15 @@
 #include "store/catalog.h"
 #include "wire/batch.h"
 
+struct interval {
+    int64_t from, to;
+};
+
+static inline bool interval_same(struct interval one, struct interval other)
+{
+    return one.from == other.from && one.to == other.to;
+}
+
 struct recording;
 
 struct recording *recording_open(const char *path, struct error *error);

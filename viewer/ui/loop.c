@@ -35,7 +35,7 @@ bool loop_run(struct view *view, struct error *error)
         return false;
     view_tick(view, host_now());
     int64_t pressed = 0;
-    for (bool changed = true; !view->outcome;) {
+    for (bool changed = true; !view->scene.outcome;) {
         if (changed)
             show(view);
         int64_t patience = view_patience(view), lull = pressed + LULL - host_now();
@@ -46,11 +46,11 @@ bool loop_run(struct view *view, struct error *error)
         enum terminal_event event = terminal_wait(patience, &press);
         changed = view_tick(view, host_now()) || event != TERMINAL_NOTHING;
         if (event == TERMINAL_ENDED)
-            view->outcome = OUTCOME_LEAVE;
+            view->scene.outcome = OUTCOME_LEAVE;
         else if (event == TERMINAL_PRESS) {
             take_press(view, press);
-            pressed = view->clock;
-        } else if (view_diagnosis_due(view) && view->clock >= pressed + LULL) {
+            pressed = view->scene.clock;
+        } else if (view_diagnosis_due(view) && view->scene.clock >= pressed + LULL) {
             view_diagnose(view, &(struct recording_cancel){key_waits, NULL});
             changed = true;
         }

@@ -1,10 +1,23 @@
 /* Questions to the user: a line to type in place of the tabs, or what to do with a running job. */
 #pragma once
 
-#include "ui/view.h"
+#include "ui/screens/scene.h"
 
-void prompt_open(struct view *view, enum prompt prompt);
-void prompt_press(struct view *view, uint32_t key);
+struct prompt {
+    enum prompt_kind {
+        PROMPT_NONE,
+        PROMPT_SEARCH,
+        PROMPT_FILTER,
+        PROMPT_TABLE,
+        PROMPT_JUMP,
+        PROMPT_QUIT
+    } kind;
+    char typed[SURFACE_TEXT_SIZE];
+};
+
+struct prompt prompt_open(const struct scene *scene, enum prompt_kind kind);
+void prompt_press(struct prompt *prompt, struct scene *scene, uint32_t key);
 
 /* Draws the question on `line`, and what helps to answer it over `area`. */
-void prompt_draw(struct view *view, struct rect area, struct rect line);
+void prompt_draw(const struct prompt *prompt, struct scene *scene, struct rect area,
+                 struct rect line);

@@ -7,76 +7,42 @@
 
 enum { WHEEL_ROWS = 3, SEEKS_PER_RUN = 20 };
 
-struct spot view_spot(const struct view *view, const struct screen *screen)
+void view_switch(struct view *view, enum screen_id screen)
 {
-    return (struct spot){.screen = screen, .scope = view->spot.scope};
-}
+    struct scene *scene = &view->scene;
+    struct spot next = scene_spot(scene, screen);
+    if (scene->spot.screen < SCREEN_TABS && arrlen(scene->trail) == 0)
+        view->resting[scene->spot.screen] = scene->spot;
 
-void view_offer(struct view *view, struct scope scope)
-{
-    const struct filter *rank = scope_find(&scope, DIMENSION_RANK);
-    if (rank && rank->low == rank->high && arrlen(view->catalog->steps) == 1) {
-        int32_t process = catalog_peer(view->catalog, 0, (int32_t)rank->low);
-        if (process >= 0)
-            scope.filters[rank - scope.filters] = FILTER_IS(DIMENSION_PROCESS, process);
-    }
-    if (scope.count > 0)
-
-        view->offer = (struct spot){scope_find(&scope, DIMENSION_THREAD)    ? &screen_calls
-                                    : scope_find(&scope, DIMENSION_PROCESS) ? &screen_rank
-                                                                            : &screen_overview,
-                                    .scope = scope};
-}
-
-void view_enter(struct view *view, struct spot spot)
-{
-    arrput(view->trail, view->spot);
-    view->spot = spot;
-}
-
-static struct spot *resting_spot(struct view *view, const struct screen *screen)
-{
-    int tab = screen_tab(screen);
-    return tab < 0 ? NULL : &view->resting[tab];
-}
-
-void view_switch(struct view *view, const struct screen *screen)
-{
-    struct spot *left = resting_spot(view, view->spot.screen), *found = resting_spot(view, screen);
-    struct spot next = view_spot(view, screen);
-    if (left && arrlen(view->trail) == 0)
-        *left = view->spot;
     /* A scope stays until Esc undoes the step that set it. Other steps are forgotten. */
-    if (next.scope.count == 0) {
-        arrclear(view->trail);
-        if (found && found->screen)
-            next = *found;
-    }
-    view->spot = next;
+    if (next.scope.count == 0)
+        arrclear(scene->trail);
+    scene->spot = next.scope.count == 0 && screen < SCREEN_TABS ? view->resting[screen] : next;
 }
 
 static void go_back(struct view *view)
 {
-    struct playback *playback = &view->playback;
-    if (view->spot.filter[0])
-        view->spot.filter[0] = '\0';
+    struct playback *playback = &view->scene.playback;
+    if (view->scene.spot.filter[0])
+        view->scene.spot.filter[0] = '\0';
     else if (playback->marked)
         playback->marked = false;
-    else if (arrlen(view->trail) > 0)
-        view->spot = arrpop(view->trail);
-    else if (view->search[0])
-        view->search[0] = '\0';
-    else if (playback_has_selection(playback))
-        view_act(view, ACTION_UNMARK, 0);
-    else if (view->path)
-        view_switch(view, &screen_overview);
+    else if (arrlen(view->scene.trail) > 0)
+        view->scene.spot = arrpop(view->scene.trail);
+    else if (view->canvas.search[0])
+        view->canvas.search[0] = '\0';
+    else if (playback_has_selection(playback)) {
+        playback->selected = (struct interval){0};
+        scene_settle(&view->scene);
+    } else if (view->scene.path)
+        view_switch(view, SCREEN_OVERVIEW);
 }
 
 static bool move(struct view *view, enum action action, int64_t argument)
 {
-    struct spot *spot = &view->spot;
+    struct spot *spot = &view->scene.spot;
     struct cursor *cursor = spot_cursor(spot);
-    int parts = MAX(1, spot->screen->parts);
+    int parts = MAX(1, view_screens[spot->screen]->parts);
     switch (action) {
     case ACTION_UP:
     case ACTION_DOWN:
@@ -106,15 +72,15 @@ static bool move(struct view *view, enum action action, int64_t argument)
         spot->part = (int)argument;
         return true;
     case ACTION_OPEN:
-        if (view->offer.screen)
-            view_enter(view, view->offer);
+        if (view->scene.offer.screen != SCREENS)
+            scene_enter(&view->scene, view->scene.offer);
         return true;
     case ACTION_BACK:
         go_back(view);
         return true;
     case ACTION_SCREEN:
-        if (view->path)
-            view_switch(view, screens[argument]);
+        if (view->scene.path)
+            view_switch(view, argument);
         return true;
     default:
         return false;
@@ -129,8 +95,8 @@ static void step(struct playback *playback, int64_t by)
 
 static bool play(struct view *view, enum action action, int64_t argument)
 {
-    struct playback *playback = &view->playback;
-    int64_t sample = MAX(view->catalog->job.interval, MILLISECOND);
+    struct playback *playback = &view->scene.playback;
+    int64_t sample = MAX(view->scene.catalog->job.interval, MILLISECOND);
     int64_t leap = MAX(sample, (playback->end - playback->origin) / SEEKS_PER_RUN);
     switch (action) {
     case ACTION_PAUSE:
@@ -154,7 +120,7 @@ static bool play(struct view *view, enum action action, int64_t argument)
         playback->following &= action == ACTION_FASTER;
         return true;
     case ACTION_JUMP:
-        prompt_open(view, PROMPT_JUMP);
+        view->prompt = prompt_open(&view->scene, PROMPT_JUMP);
         return true;
     case ACTION_MARK:
         playback_mark(playback, playback->now);
@@ -169,25 +135,26 @@ static bool play(struct view *view, enum action action, int64_t argument)
     default:
         return false;
     }
-    view_settle(view);
+    scene_settle(&view->scene);
     return true;
 }
 
 static bool look(struct view *view, enum action action, int64_t argument)
 {
-    struct cursor *cursor = spot_cursor(&view->spot);
+    struct cursor *cursor = spot_cursor(&view->scene.spot);
     switch (action) {
     case ACTION_SEARCH:
     case ACTION_FILTER:
-        prompt_open(view, action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_FILTER);
+        view->prompt =
+            prompt_open(&view->scene, action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_FILTER);
         return true;
     case ACTION_TABLE:
-        if (view->path)
-            prompt_open(view, PROMPT_TABLE);
+        if (view->scene.path)
+            view->prompt = prompt_open(&view->scene, PROMPT_TABLE);
         return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        view->seek = action == ACTION_NEXT_MATCH ? SEEK_NEXT : SEEK_PREVIOUS;
+        view->surface.seek = action == ACTION_NEXT_MATCH ? SEEK_NEXT : SEEK_PREVIOUS;
         return true;
     case ACTION_SORT_BY:
         cursor->inverted = cursor->sort == argument && !cursor->inverted;
@@ -202,7 +169,7 @@ static bool look(struct view *view, enum action action, int64_t argument)
         return true;
     case ACTION_GROUP:
     case ACTION_MEASURE:
-        ++*(action == ACTION_GROUP ? &view->spot.group : &view->spot.measure);
+        ++*(action == ACTION_GROUP ? &view->scene.spot.group : &view->scene.spot.measure);
         return true;
     default:
         return false;
@@ -212,14 +179,14 @@ static bool look(struct view *view, enum action action, int64_t argument)
 /* The headings that a click sorts by are also those that the keys go through. */
 static void sort_on(struct view *view, int direction)
 {
-    struct cursor *cursor = spot_cursor(&view->spot);
+    struct cursor *cursor = spot_cursor(&view->scene.spot);
     int *columns = NULL, at = -1;
-    for (size_t i = 0; i < arrlenu(view->hotspots); i++) {
-        if (view->hotspots[i].action != ACTION_SORT_BY)
+    for (size_t i = 0; i < arrlenu(view->surface.hotspots); i++) {
+        if (view->surface.hotspots[i].action != ACTION_SORT_BY)
             continue;
-        if (view->hotspots[i].argument == view->sorted_by)
+        if (view->surface.hotspots[i].argument == view->surface.sorted_by)
             at = (int)arrlen(columns);
-        arrput(columns, (int)view->hotspots[i].argument);
+        arrput(columns, (int)view->surface.hotspots[i].argument);
     }
     int count = (int)arrlen(columns);
     if (count > 0) {
@@ -233,9 +200,10 @@ static void remember(struct view *view, const char *what, const char *value)
 {
     struct error error;
     if (view->forgetful || settings_save(&view->settings, &error))
-        view_say(view, ROLE_TEXT, "%s: %s", what, value);
+        surface_say(&view->surface, ROLE_TEXT, "%s: %s", what, value);
     else
-        view_say(view, ROLE_WARNING, "%s: %s, but only for now: %s", what, value, error.text);
+        surface_say(&view->surface, ROLE_WARNING, "%s: %s, but only for now: %s", what, value,
+                    error.text);
 }
 
 static void next_theme(struct view *view)
@@ -248,7 +216,7 @@ static void next_theme(struct view *view)
     } else {
         /* Keep the look, but go on from here, or a faulty theme would bar those after it. */
         snprintf(view->theme.name, sizeof view->theme.name, "%s", name);
-        view_say(view, ROLE_BAD, "%s", error.text);
+        surface_say(&view->surface, ROLE_BAD, "%s", error.text);
     }
     free(name);
 }
@@ -276,51 +244,55 @@ static void manage(struct view *view, enum action action, int64_t argument)
         toggle(view, "Mouse", &view->settings.mouse);
         break;
     case ACTION_HELP:
-        view_enter(view, view_spot(view, &screen_help));
+        scene_enter(&view->scene, scene_spot(&view->scene, SCREEN_HELP));
         break;
     case ACTION_ANSWER:
-        prompt_press(view, (uint32_t)argument);
+        prompt_press(&view->prompt, &view->scene, (uint32_t)argument);
         break;
     case ACTION_QUIT:
-        if (view->playback.live)
-            prompt_open(view, PROMPT_QUIT);
+        if (view->scene.playback.live)
+            view->prompt = prompt_open(&view->scene, PROMPT_QUIT);
         else
-            view->outcome = OUTCOME_LEAVE;
+            view->scene.outcome = OUTCOME_LEAVE;
         break;
     default:
         break;
     }
 }
 
-void view_act(struct view *view, enum action action, int64_t argument)
+static void act(struct view *view, enum action action, int64_t argument)
 {
-    const struct screen *screen = view->spot.screen;
-    if ((screen->act && screen->act(view, action, argument)) || move(view, action, argument) ||
-        (view->recording && play(view, action, argument)) || look(view, action, argument))
+    struct scene *scene = &view->scene;
+    const struct screen *screen = view_screens[scene->spot.screen];
+    if (scene->spot.screen == SCREEN_HELP &&
+        (action == ACTION_HELP || (action == ACTION_QUIT && arrlen(scene->trail))))
+        action = ACTION_BACK;
+    if ((screen->act && screen->act(scene, action, argument)) || move(view, action, argument) ||
+        (scene->recording && play(view, action, argument)) || look(view, action, argument))
         return;
     manage(view, action, argument);
 }
 
 static void click(struct view *view, struct press press)
 {
-    for (size_t i = 0; i < arrlenu(view->hotspots); i++)
-        if (rect_holds(view->hotspots[i].rect, press.x, press.y))
-            view_act(view, view->hotspots[i].action, view->hotspots[i].argument);
+    for (size_t i = 0; i < arrlenu(view->surface.hotspots); i++)
+        if (rect_holds(view->surface.hotspots[i].rect, press.x, press.y))
+            act(view, view->surface.hotspots[i].action, view->surface.hotspots[i].argument);
 }
 
 enum action view_press(struct view *view, struct press press)
 {
     int place = 0;
     enum action action = keymap_action(press.key, &place);
-    view->notice.text[0] = '\0';
+    view->surface.notice.text[0] = '\0';
     if (press.key == PRESS_CLICK)
         click(view, press);
     else if (press.key == PRESS_WHEEL_UP || press.key == PRESS_WHEEL_DOWN)
         for (int row = 0; row < WHEEL_ROWS; row++)
-            view_act(view, press.key == PRESS_WHEEL_UP ? ACTION_UP : ACTION_DOWN, 0);
-    else if (view->prompt)
-        prompt_press(view, press.key);
+            act(view, press.key == PRESS_WHEEL_UP ? ACTION_UP : ACTION_DOWN, 0);
+    else if (view->prompt.kind)
+        prompt_press(&view->prompt, &view->scene, press.key);
     else
-        view_act(view, action, place);
+        act(view, action, place);
     return action;
 }

@@ -21,9 +21,9 @@ static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low)
 /* The hash of the run of neighbours that a name is in, or of a later run of its channel. */
 static uint64_t run_of(const struct end_name *name, uint32_t later)
 {
-    uint64_t hash = mix(0, name->comm, (uint32_t)name->tag);
-    hash = mix(hash, (uint32_t)name->source, (uint32_t)name->destination);
-    hash = mix(hash, name->side, name->sequence / NEIGHBOURS + later);
+    uint64_t hash = mix(0, name->envelope.comm, (uint32_t)name->envelope.tag);
+    hash = mix(hash, (uint32_t)name->envelope.source, (uint32_t)name->envelope.destination);
+    hash = mix(hash, name->side, name->envelope.sequence / NEIGHBOURS + later);
     return mix(hash, 0, 0) | UINT64_C(1) << 63;
 }
 
@@ -38,12 +38,12 @@ static void prefetch_run(const struct ends *ends, uint64_t run)
 static struct end_slot *probe(const struct ends *ends, const struct end_name *name, uint64_t *hash)
 {
     uint64_t run = run_of(name, 0);
-    *hash = run + name->sequence % NEIGHBOURS;
-    if (name->sequence % NEIGHBOURS == 0)
+    *hash = run + name->envelope.sequence % NEIGHBOURS;
+    if (name->envelope.sequence % NEIGHBOURS == 0)
         prefetch_run(ends, run_of(name, 1));
 
     /* Turning each run spreads the channels that carry a single message over its slots. */
-    size_t at = (size_t)(run * NEIGHBOURS + ((run >> 48) + name->sequence) % NEIGHBOURS);
+    size_t at = (size_t)(run * NEIGHBOURS + ((run >> 48) + name->envelope.sequence) % NEIGHBOURS);
     for (;; at += NEIGHBOURS + 1) {
         struct end_slot *slot = &ends->slots[at & (ends->size - 1)];
         if (slot->hash == *hash || !slot->hash)

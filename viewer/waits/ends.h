@@ -6,14 +6,14 @@
  */
 #pragma once
 
+#include "wire/sample.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 struct end_name {
-    uint32_t comm;
-    int32_t source, destination, tag;
+    struct wire_envelope envelope;
     uint32_t side; /* the caller's own numbering, below 8 */
-    uint32_t sequence;
 };
 
 /* All zero is an empty map. */

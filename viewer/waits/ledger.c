@@ -64,17 +64,12 @@ void ledger_free(struct ledger *ledger)
 static struct end_name message_name(const struct wire_leg *leg, int32_t rank, bool own)
 {
     bool sends = leg->role == WIRE_LEG_SEND;
-    return (struct end_name){.comm = leg->comm,
-                             .source = sends ? rank : leg->peer,
-                             .destination = sends ? leg->peer : rank,
-                             .tag = leg->tag,
-                             .side = sends == own ? SIDE_SEND : SIDE_RECEIVE,
-                             .sequence = leg->sequence};
+    return (struct end_name){wire_envelope_of(leg, rank), sends == own ? SIDE_SEND : SIDE_RECEIVE};
 }
 
 static struct end_name collective_name(const struct wire_leg *leg, enum side side)
 {
-    return (struct end_name){.comm = leg->comm, .side = side, .sequence = leg->sequence};
+    return (struct end_name){{leg->comm, .sequence = leg->sequence}, side};
 }
 
 static void add_start(struct page *page, struct end_name name, int64_t time, bool exact)
@@ -88,7 +83,7 @@ static void add_start(struct page *page, struct end_name name, int64_t time, boo
 static struct roll *add_leg(struct page *page, const struct wire_leg *leg, int32_t rank,
                             int64_t time, bool exact)
 {
-    if (!ledger_can_name(leg) || leg->role == WIRE_LEG_PROBE)
+    if (!wire_leg_named(leg) || leg->role == WIRE_LEG_PROBE)
         return NULL;
     if (leg->role != WIRE_LEG_COLLECTIVE) {
         add_start(page, message_name(leg, rank, true), time, exact);

@@ -48,12 +48,6 @@ void ledger_free(struct ledger *ledger);
 void ledger_enter(struct ledger *ledger, const struct catalog *catalog,
                   const struct wire_batch *frame, int lag);
 
-/* Whether a leg says enough to be looked up. */
-static inline bool ledger_can_name(const struct wire_leg *leg)
-{
-    return leg->sequence && leg->comm >= WIRE_FIRST_ID;
-}
-
 /* The other end of a message of `rank`'s, or the root's side of a collective. */
 struct start ledger_other_end(const struct ledger *ledger, const struct wire_leg *leg,
                               int32_t rank);

@@ -75,7 +75,7 @@ static struct match match_peer(const struct call *call, const struct wire_leg *l
 {
     const struct matcher *matcher = call->matcher;
     int32_t peer = catalog_peer(matcher->catalog, call->id, leg->peer);
-    if (peer < 0 || !ledger_can_name(leg) ||
+    if (peer < 0 || !wire_leg_named(leg) ||
         clocks_too_coarse(call, &matcher->catalog->processes[peer]))
         return unmatched(call, peer);
 
@@ -97,7 +97,7 @@ static struct match match_meeting(const struct call *call, const struct wire_leg
 {
     const struct matcher *matcher = call->matcher;
     const struct wire_comm *comm = catalog_comm(matcher->catalog, leg->comm);
-    if (!ledger_can_name(leg) || comm->size <= 0 || *comm->remote)
+    if (!wire_leg_named(leg) || comm->size <= 0 || *comm->remote)
         return unmatched(call, -1);
     struct meeting meeting = ledger_meeting(matcher->ledger, leg, comm->size);
     if (meeting.last >= 0 && clocks_too_coarse(call, &matcher->catalog->processes[meeting.last]))

@@ -119,7 +119,7 @@ static void write_caveats(struct archive *archive, struct recording *recording)
         free(before);
     }
     for (size_t i = 0; i < arrlenu(trace->untraced); i++) {
-        const struct event *stretch = &trace->untraced[i];
+        const struct span *stretch = &trace->untraced[i];
         OTF2_MarkerWriter_WriteMarker(
             writer, (uint64_t)stretch->begin, (uint64_t)(stretch->end - stretch->begin), 0,
             OTF2_MARKER_SCOPE_LOCATION_GROUP, trace->places[stretch->process], event_totals_only);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "export/events.h"
+#include "profile/events.h"
 
 /*
  * Makes NAME.otf2, NAME.def, NAME.marker and the folder NAME in `folder`. On failure the error has

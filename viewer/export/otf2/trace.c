@@ -135,11 +135,11 @@ static void put(struct otf2_trace *trace, struct otf2_location *location, enum o
 
 /* A message that has no communicator in OTF2's terms goes by the world, which holds both ends. */
 static void put_messages(struct otf2_trace *trace, struct otf2_location *location,
-                         const struct event *call, enum operation operation)
+                         const struct span *call, enum operation operation)
 {
     for (size_t i = 0; i < call->leg_count; i++) {
         const struct wire_leg *leg = &call->legs[i];
-        if (!(operation == SEND ? event_sends(leg) : event_receives(leg)) ||
+        if (!(operation == SEND ? wire_leg_sends(leg) : wire_leg_receives(leg)) ||
             catalog_peer(trace->catalog, call->process, leg->peer) < 0)
             continue;
         struct otf2_comm *comm = comm_of(trace, leg->comm);
@@ -153,7 +153,7 @@ static void put_messages(struct otf2_trace *trace, struct otf2_location *locatio
 }
 
 static void put_collective(struct otf2_trace *trace, struct otf2_location *location,
-                           const struct event *call, const struct otf2_collective *collective)
+                           const struct span *call, const struct otf2_collective *collective)
 {
     struct otf2_comm *comm = collective && call->returned ? comm_of(trace, call->key.comm) : NULL;
     if (!comm)
@@ -169,7 +169,7 @@ static void put_collective(struct otf2_trace *trace, struct otf2_location *locat
 }
 
 static void put_call(struct otf2_trace *trace, struct otf2_location *location,
-                     const struct event *call)
+                     const struct span *call)
 {
     struct arguments region = {{region_of(trace, call->key.type, call->key.kind)}};
     put(trace, location, ENTER, call->begin, region);
@@ -188,32 +188,34 @@ static void put_counters(struct otf2_trace *trace, struct otf2_location *locatio
     for (uint64_t i = 0; i < COUNTERS; i++) {
         OTF2_MetricValue value = {.floating_point = event->counters[i]};
         if (!isnan(value.floating_point))
-            put(trace, location, METRIC, event->begin, (struct arguments){{i, value.unsigned_int}});
+            put(trace, location, METRIC, event->span.begin,
+                (struct arguments){{i, value.unsigned_int}});
     }
 }
 
 bool otf2_trace_take(void *context, const struct event *event)
 {
     struct otf2_trace *trace = context;
-    if (event->process >= arrlenu(trace->places))
+    if (event->span.process >= arrlenu(trace->places))
         return true;
     struct otf2_location *location =
-        location_of(trace, trace->places[event->process],
-                    event->kind == EVENT_COUNTERS ? OTF2_COUNTERS_SLOT : event->key.thread);
+        location_of(trace, trace->places[event->span.process],
+                    event->kind == EVENT_COUNTERS ? OTF2_COUNTERS_SLOT : event->span.key.thread);
     switch (event->kind) {
     case EVENT_ENTER:
     case EVENT_LEAVE:
-        put(trace, location, event->kind == EVENT_ENTER ? ENTER : LEAVE, event->begin,
-            (struct arguments){{region_of(trace, -(int64_t)event->key.region, WIRE_KIND_MARKED)}});
+        put(trace, location, event->kind == EVENT_ENTER ? ENTER : LEAVE, event->span.begin,
+            (struct arguments){
+                {region_of(trace, -(int64_t)event->span.key.region, WIRE_KIND_MARKED)}});
         break;
     case EVENT_CALL:
-        put_call(trace, location, event);
+        put_call(trace, location, &event->span);
         break;
     case EVENT_COUNTERS:
         put_counters(trace, location, event);
         break;
     case EVENT_TOTALS_ONLY:
-        arrput(trace->untraced, *event);
+        arrput(trace->untraced, event->span);
         break;
     }
     return !trace->spool.failure;

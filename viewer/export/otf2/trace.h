@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "export/events.h"
 #include "export/otf2/spool.h"
+#include "profile/events.h"
 
 #include <otf2/otf2.h>
 
@@ -55,7 +55,7 @@ struct otf2_trace {
     struct otf2_region *regions;
     struct otf2_comm *comms;
     OTF2_CommRef next_comm;
-    struct event *untraced;
+    struct span *untraced;
 };
 
 /* Gives each rank its place and its first location. */

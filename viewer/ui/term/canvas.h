@@ -42,6 +42,7 @@ struct canvas {
     struct theme theme; /* from theme_for_depth() */
     enum depth depth;
     bool ascii;
+    char search[256]; /* stands out in text that is searchable */
 };
 
 enum { CANVAS_MAX_SIDE = 2000 };
