@@ -1,6 +1,6 @@
 # Tests are found by their names; docs/architecture.md says how to add one.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Sets `result` to the words after "<label>:" in a comment at the start of a line of a file.
 function(mpitop_read_tag result file label)
@@ -69,9 +69,9 @@ file(GLOB drivers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_
 foreach(driver IN LISTS drivers)
   string(REGEX REPLACE "\\.py$" "" name ${driver})
   mpitop_read_tag(labels ${CMAKE_CURRENT_SOURCE_DIR}/${driver} labels)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${driver}
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B run_driver.py ${driver}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 300
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 300 SKIP_RETURN_CODE 77
                        ENVIRONMENT MPITOP_BUILD=${PROJECT_BINARY_DIR})
   if(alone IN_LIST labels)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)

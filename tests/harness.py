@@ -17,6 +17,8 @@ WORK = BUILD / "bin" / "mpitop-work"
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
 MPIS = [mpi for mpi in ("mpich", "openmpi") if CACHE.get(f"MPITOP_{mpi}_mpicc")]
 SANITIZER = CACHE["MPITOP_SANITIZE"]
+if "openmpi" not in MPIS:
+    print("[  SKIPPED ] every run under Open MPI: the build did not find it")
 
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1",

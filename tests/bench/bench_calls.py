@@ -1,6 +1,7 @@
 """What the agent costs a job: per call, at start and end, on its threads, on real programs."""
 import argparse
 import json
+import math
 import os
 import re
 import shutil
@@ -31,7 +32,9 @@ OTHERS = {
     "fortran": "MPI_Send from Fortran",
     "mpi4py": "MPI_Send from mpi4py",
 }
-UNSEEN = 3  # nanoseconds; a tool that adds less has no wrapper for the call
+# What a peer must define to see a pattern, where that is not MPI_Send.
+FUNCTIONS = {"iprobe": "MPI_Iprobe", "testany": "MPI_Testany", "exchange": "MPI_Waitall",
+             "requests": "MPI_Waitall", "allreduce": "MPI_Allreduce", "rank": "MPI_Comm_rank"}
 
 
 def run(*words):
@@ -54,7 +57,18 @@ def watched(ranks=1, mpi="mpich", flags=()):
 
 
 def preloaded(library):
-    return lambda: [*bare(), "env", f"LD_PRELOAD={library}"]
+    def start():
+        return [*bare(), "env", f"LD_PRELOAD={library}"]
+    start.defines = run("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+    return start
+
+
+def beside(own, added, start, pattern):
+    """A peer's cost and our share of it. Only its symbols can say that it has no wrapper."""
+    function = FUNCTIONS.get(pattern, "MPI_Send")
+    if function not in getattr(start, "defines", [function]):
+        return f"{'not wrapped':>17}"
+    return f"{added:10.1f} ({own / added if added > 0 else math.inf:4.2f})"
 
 
 def compare(tools, jobs, rounds):
@@ -69,8 +83,8 @@ def compare(tools, jobs, rounds):
     for pattern, title in (PATTERNS | OTHERS).items():
         if ("bare", pattern) in least:
             own, *others = (least[name, pattern] - least["bare", pattern] for name in tools)
-            cells = [f"{added:10.1f} ({own / added:.2f})" if added > max(UNSEEN, own / 3)
-                     else f"{'not wrapped':>17}" for added in others]
+            cells = [beside(own, added, start, pattern)
+                     for added, start in zip(others, list(tools.values())[1:])]
             print(f"{title:32}{least['bare', pattern]:8.1f} {own:17.1f}", *cells)
 
 
@@ -87,6 +101,8 @@ def languages(options):
     jobs = [[TIMER, "threads"], ["./send"]]
     if options.python:
         jobs.append([options.python, HERE / "calls" / "send.py"])
+    else:
+        print("Left out: mpi4py, which needs --python")
     tools = {"mpitop": watched} | {peer.stem: preloaded(peer) for peer in options.peer}
     compare(tools, jobs, options.rounds)
 
@@ -96,6 +112,8 @@ def trace(options):
     if shutil.which("eztrace"):
         tools["EZTrace"] = lambda: [*bare(), "eztrace", "-t", "mpich",
                                     "-o", tempfile.mkdtemp(dir=".")]
+    else:
+        print("Left out: EZTrace, which is not installed")
     compare(tools, [[TIMER, "send", "iprobe", "exchange"]], options.rounds)
     paced = figures(*watched(flags=["--trace"]), TIMER, "pace", 3)
     dump = run(BUILD / "tests" / "dump-recording", "--samples", RECORDING)
@@ -141,6 +159,8 @@ def main():
     parser.add_argument("--python", help="a Python whose mpi4py uses MPICH")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
+    if not options.peer:
+        print("Left out: the comparison with mpitrace and other peers, which needs --peer")
     with tempfile.TemporaryDirectory(prefix="mpitop-bench-") as folder:
         os.chdir(folder)
         for name in options.part or list(parts)[:-1]:

@@ -56,6 +56,8 @@ def sizes(options):
     rates = measure("sizes")
     heading = ["type", "elements", "p", "kernel", "stream"]
     rows = [[*labels, *map(giga, pair)] for labels, pair in rates.items()]
+    if not options.python:
+        print("Left out: PyTorch and NumPy, which need --python")
     for peer in options.peer or ["torch", "numpy"] if options.python else []:
         version, *lines = subprocess.check_output(
             [options.python, Path(__file__).with_name("kernel_peers.py"), peer,

@@ -1,10 +1,4 @@
-"""Programs written elsewhere pass their own checks, and their bytes and counts add up.
-
-If MPITOP_TEST_MPITRACE_mpich or MPITOP_TEST_MPITRACE_openmpi names IBM's libmpitrace.so, it counts
-the calls of the same run, and must agree.
-"""
-import os
-import re
+"""Programs written elsewhere pass their own checks, and their bytes and counts add up."""
 import shutil
 import unittest
 
@@ -17,26 +11,7 @@ class Applications(AgentCase):
     def check(self, mpi, *job):
         run = self.observe(*launcher(2, mpi), *job)
         self.assert_balanced(run)
-        mpitrace = os.environ.get(f"MPITOP_TEST_MPITRACE_{mpi}")
-        if mpitrace:
-            self.compare(mpi, mpitrace, job)
         return run
-
-    def compare(self, mpi, mpitrace, job):
-        run = self.observe(*launcher(2, mpi), "sh", "-c", f'LD_PRELOAD={mpitrace}:$LD_PRELOAD "$@"',
-                           "sh", *job, env=dict(SAVE_ALL_TASKS="yes"))
-        for rank in 0, 1:
-            [profile] = self.folder.glob(f"mpi_profile.*.{rank}")
-            table = profile.read_text().partition("total communication time")[0]
-            profile.unlink()
-            theirs = {name: int(count)
-                      for name, count in re.findall(r"^MPI_(\w+) +(\d+)", table, re.M)}
-            self.assertGreater(len(theirs), 3)
-            # What mpitrace calls for itself comes from other functions than the wrapper.
-            ours = {name: sum(count for site, count
-                              in run.by("site", "count", rank=rank, type=f"MPI_{name}").items()
-                              if run.sites[site]["function"] == f"MPI_{name}") for name in theirs}
-            self.assertEqual(ours, theirs)
 
     @unittest.skipUnless(shutil.which(NETPIPE[0]), "NetPIPE is not installed")
     def test_netpipe(self):

@@ -1,6 +1,7 @@
 """Faults of known size are found, measured and blamed; their healthy twins get no finding."""
 # labels: alone
 import json
+import math
 import os
 import unittest
 
@@ -39,10 +40,23 @@ class Planted(Case):
             self.assertLess(findings[kind]["seconds"], 1.1 * truth["idle"], findings[kind])
         return findings[kind]
 
-    def assert_kinds(self, report, truth, *kinds):
-        """Checks that nothing else was found, unless the machine added waiting of its own."""
-        if truth["idle"] < 1.15 * truth["waited"]:
-            self.assertCountEqual([each["kind"] for each in report["findings"]], kinds)
+    def run_for_kinds(self, name, *kinds, **options):
+        """As run_planted(), and checks that nothing else was found.
+
+        A machine that adds waiting of its own gets more tries. If it stays noisy, other findings
+        may cost no more than it added, and the strict check shows as skipped.
+        """
+        for _ in range(3):
+            report, truth = self.run_planted(name, **options)
+            if truth["idle"] < 1.15 * truth["waited"]:
+                self.assertCountEqual([each["kind"] for each in report["findings"]], kinds)
+                return report, truth
+        others = [each for each in report["findings"] if each["kind"] not in kinds]
+        self.assertLess(sum(each["seconds"] or math.inf for each in others),
+                        1.1 * truth["idle"] - 0.9 * truth["waited"], others)
+        with self.subTest(f"only {kinds} in {name}"):
+            self.skipTest("the machine is so noisy that it may cause findings of its own")
+        return report, truth
 
     def assert_efficiency(self, report, truth):
         truth["parallel"] = truth["load_balance"] * truth["communication"]
@@ -51,8 +65,7 @@ class Planted(Case):
 
     def check_fault(self, name, **options):
         kind, ranks = FAULTS[name]
-        report, truth = self.run_planted(name, **options)
-        self.assert_kinds(report, truth, kind)
+        report, truth = self.run_for_kinds(name, kind, **options)
         # In steps of 50 us, the program's own bookkeeping is a part that it does not count.
         if name != "short_waits":
             self.assert_efficiency(report, truth)
@@ -98,8 +111,7 @@ class Planted(Case):
         self.assert_finding(report, "late_sender", [2], truth)
 
     def test_a_spin_is_polling_and_waiting(self):
-        report, truth = self.run_planted("polling")
-        self.assert_kinds(report, truth, "polling", "late_sender")
+        report, truth = self.run_for_kinds("polling", "polling", "late_sender")
         self.assert_finding(report, "polling", [0], truth)
         self.assert_finding(report, "late_sender", [1], truth)
 

@@ -223,7 +223,9 @@ class OverrunTrace(JobCase):
         ends = [float(time) for time in re.findall(r'"ts":([\d.]+),"name":"Totals only', text)]
         last = re.findall(r'"ts":([\d.]+),"name":"MPI_Send"', text[-100000:])
         self.assertEqual(sum(float(time) >= max(ends) for time in last[-100:]), 100)
-        if HAS_OTF2:
+        with self.subTest("OTF2"):
+            if not HAS_OTF2:
+                self.skipTest("OTF2 is not installed")
             self.mpitop("export", path, "-o", "out.otf2")
             self.assertRegex(self.run_command("otf2-marker", "out.otf2").stdout,
                              r"Scope: LOCATION_GROUP:0, .*Totals only")

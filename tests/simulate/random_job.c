@@ -94,6 +94,7 @@ static void add_thread(struct wire_batch *batch, struct wire_sample *sample, uin
             value[WIRE_SHORTEST] = value[WIRE_LONGEST] = time / value[WIRE_COUNT];
             value[WIRE_SENT] = random_below(random, INT64_C(1) << random_below(random, 36));
             value[WIRE_WAIT] = random_below(random, time);
+            value[WIRE_GUESSED] = span ? 0 : value[WIRE_WAIT] >> time % 16;
         }
         if (span) {
             arrput(batch->spans,

@@ -67,6 +67,8 @@ TEST(a_command_is_quoted_for_a_shell_and_named_after_its_program)
                         "solver");
     assert_string_equal(command_line_program(WORDS("srun", "python3", "model.py")), "model.py");
     assert_string_equal(command_line_program(WORDS("/no/such/srun", "-n2")), "srun");
+    assert_true(launchers_include("aprun") && launchers_include("mpiexec.gforker"));
+    assert_false(launchers_include("srunner") || launchers_include("python3"));
 }
 
 TEST(only_a_plain_launcher_is_taken_to_stay_on_this_host)

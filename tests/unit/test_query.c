@@ -362,6 +362,38 @@ TEST(gauges_agree_with_a_naive_reference)
     for_random_jobs(check_gauges);
 }
 
+static size_t exact_cells, estimated_cells;
+
+static void check_estimates(struct trial *trial)
+{
+    struct query query = random_query(trial);
+    query.spec.statistic = STATISTIC_WAIT;
+    query.also = WIRE_BIT(STATISTIC_GUESSED);
+    random_range(trial, &query);
+    struct table table = run(trial, &query);
+    for (size_t row = 0; row < table.rows.count; row++)
+        for (size_t column = 0; column < table.columns.count; column++) {
+            double wait = table_value(&table, STATISTIC_WAIT, row, column);
+            bool estimated = 1000 * table_value(&table, STATISTIC_GUESSED, row, column) > wait;
+            assert_int_equal(table_estimated(&table, row, column), estimated);
+            estimated_cells += estimated;
+            exact_cells += table.estimates && wait > 0 && !estimated;
+        }
+    table_free(&table);
+
+    /* No sample is cut, so no extreme is a bound. */
+    table = run(trial,
+                &(struct query){.spec = {query.spec.rows, query.spec.columns, STATISTIC_LONGEST}});
+    assert_null(table.estimates);
+    table_free(&table);
+}
+
+TEST(each_cell_is_an_estimate_or_not_by_its_own_waits)
+{
+    for_random_jobs(check_estimates);
+    assert_true(estimated_cells > 100 && exact_cells > 100);
+}
+
 TEST(every_rule_merges_and_passes_over_what_is_unknown)
 {
     static const int64_t merged[] = {
@@ -385,6 +417,7 @@ int main(void)
         cmocka_unit_test(tables_and_bins_add_up_to_their_totals),
         cmocka_unit_test(bins_leave_out_running),
         cmocka_unit_test(gauges_agree_with_a_naive_reference),
+        cmocka_unit_test(each_cell_is_an_estimate_or_not_by_its_own_waits),
         cmocka_unit_test(every_rule_merges_and_passes_over_what_is_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,7 @@ const char event_totals_only[] = "Totals only: the trace lacks calls here";
 struct thread {
     uint32_t process;
     uint16_t id;
-    int64_t time;    /* up to which it has been told */
+    int64_t time;    /* up to which it has been emitted */
     uint32_t region; /* the innermost that is open */
     uint32_t floor;  /* the innermost that it never left in the current sample */
     bool sampled;    /* it has time in the current sample */
@@ -44,7 +44,7 @@ struct stream {
     struct {
         uint32_t key;
         struct interval value;
-    } * untraced; /* by process; not yet told */
+    } * untraced; /* by process; not yet emitted */
 };
 
 /* Takes an event in the recording's time, and uses it up. */

@@ -12,7 +12,7 @@ enum event_kind {
     EVENT_LEAVE,
     EVENT_CALL,
     EVENT_COUNTERS,    /* of a process, from `begin` until the next */
-    EVENT_TOTALS_ONLY, /* a stretch in which a trace lacks calls of a process */
+    EVENT_TOTALS_ONLY, /* a range of time in which a trace lacks calls of a process */
 };
 
 enum counter {

@@ -15,7 +15,7 @@ enum { NAMED_TABS = 80, WIDE_TABS = 94 };
 
 struct status {
     enum role role;
-    struct short_text words;
+    struct short_text label;
 };
 
 static struct status status_of(const struct scene *scene)
@@ -27,11 +27,11 @@ static struct status status_of(const struct scene *scene)
         return (struct status){ROLE_GOOD, {"● LIVE"}};
     if (playback_moving(playback)) {
         status.role = ROLE_ACCENT;
-        snprintf(status.words.text, sizeof status.words.text, "▶ PLAY %gx",
+        snprintf(status.label.text, sizeof status.label.text, "▶ PLAY %gx",
                  playback_speed(playback));
     } else if (playback->live || playback->now < playback->end) {
         if (playback->gear)
-            snprintf(status.words.text, sizeof status.words.text, "‖ PAUSED %gx",
+            snprintf(status.label.text, sizeof status.label.text, "‖ PAUSED %gx",
                      playback_speed(playback));
     } else if (!job->ended)
         return (struct status){ROLE_WARNING, {"■ CUT SHORT"}};
@@ -41,7 +41,7 @@ static struct status status_of(const struct scene *scene)
         return (struct status){ROLE_STRONG, {"■ ENDED"}};
     else {
         status.role = ROLE_BAD;
-        snprintf(status.words.text, sizeof status.words.text, "■ EXIT %d", job->status);
+        snprintf(status.label.text, sizeof status.label.text, "■ EXIT %d", job->status);
     }
     return status;
 }
@@ -76,9 +76,9 @@ static void draw_clock(struct scene *scene, struct pen *pen)
     }
     pen_right(pen, ROLE_STRONG, human_clock(playback->now - playback->origin).text);
     pen_take_end(pen, 1);
-    struct pen part = pen_take_end(pen, utf8_columns(status.words.text));
+    struct pen part = pen_take_end(pen, utf8_columns(status.label.text));
     surface_hotspot(scene->surface, pen_rect(&part), ACTION_PAUSE, 0);
-    pen_text(&part, status.role, status.words.text);
+    pen_text(&part, status.role, status.label.text);
     pen_take_end(pen, 2);
 }
 

@@ -145,12 +145,12 @@ static void draw_quit(struct scene *scene, struct rect area)
     }
 }
 
-static void draw_words(struct scene *scene, struct rect *area, const char *title, const char *words)
+static void draw_names(struct scene *scene, struct rect *area, const char *title, const char *names)
 {
     struct rect rest = *area;
     struct pen pen = pen_at(scene->canvas, rect_left(&rest, 12), 0);
     pen_text(&pen, ROLE_HEADING, title);
-    rect_top(area, widget_paragraph(scene->canvas, rest, ROLE_TEXT, words));
+    rect_top(area, widget_paragraph(scene->canvas, rest, ROLE_TEXT, names));
 }
 
 static void draw_vocabulary(struct scene *scene, struct rect area)
@@ -166,8 +166,8 @@ static void draw_vocabulary(struct scene *scene, struct rect area)
     int rows = widget_rows(width, dimensions) + widget_rows(width, statistics);
     struct rect inside = draw_popup(scene, rect_bottom(&area, rows + 2),
                                     "ROWS/COLUMNS/STATISTIC; join dimensions with :");
-    draw_words(scene, &inside, "Dimensions", dimensions);
-    draw_words(scene, &inside, "Statistics", statistics);
+    draw_names(scene, &inside, "Dimensions", dimensions);
+    draw_names(scene, &inside, "Statistics", statistics);
 }
 
 void prompt_draw(const struct prompt *prompt, struct scene *scene, struct rect area,

@@ -2,11 +2,7 @@
 
 #include "base/array.h"
 #include "import/statistics.h"
-#include "profile/transcript.h"
 #include "ui/frame.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 /* How often a growing file is looked at, and a replay is drawn. */
 #define FOLLOW_EVERY (50 * MILLISECOND)
@@ -61,29 +57,29 @@ void view_free(struct view *view)
     canvas_free(&view->canvas);
 }
 
-static struct interval extent(const struct view *view)
+static struct interval extent(const struct scene *scene)
 {
-    return (struct interval){view->scene.catalog->origin, recording_end(view->scene.recording)};
+    return (struct interval){scene->catalog->origin, recording_end(scene->recording)};
 }
 
 bool view_open(struct view *view, const char *path, struct error *error)
 {
-    if (!view->scene.launched && !recording_recognise(path))
-        view->scene.statistics = statistics_read(path, error);
+    struct scene *scene = &view->scene;
+    if (!scene->launched && !recording_recognise(path))
+        scene->statistics = statistics_read(path, error);
     else
-        view->scene.recording = recording_open(path, error);
-    if (!view->scene.recording && !view->scene.statistics)
+        scene->recording = recording_open(path, error);
+    if (!scene->recording && !scene->statistics)
         return false;
-    view->scene.path = path;
-    view->scene.outcome = OUTCOME_NONE;
-    view->scene.clock = 0;
-    view->scene.spot = (struct spot){.screen = SCREEN_OVERVIEW};
-    if (view->scene.recording) {
-        view->profile.recording = view->scene.transcript.recording = view->scene.recording;
-        view->profile.catalog = view->scene.catalog = recording_catalog(view->scene.recording);
-        playback_advance(&view->scene.playback, extent(view), recording_live(view->scene.recording),
-                         0);
-        scene_settle(&view->scene);
+    scene->path = path;
+    scene->outcome = OUTCOME_NONE;
+    scene->clock = 0;
+    scene->spot = (struct spot){.screen = SCREEN_OVERVIEW};
+    if (scene->recording) {
+        view->profile.recording = scene->transcript.recording = scene->recording;
+        view->profile.catalog = scene->catalog = recording_catalog(scene->recording);
+        playback_advance(&scene->playback, extent(scene), recording_live(scene->recording), 0);
+        scene_settle(scene);
     }
     return true;
 }
@@ -102,28 +98,28 @@ void view_start_at(struct view *view, int64_t time, bool paused)
 
 bool view_tick(struct view *view, int64_t clock)
 {
-    struct playback *playback = &view->scene.playback, before = *playback;
-    int64_t elapsed =
-        view->scene.clock ? MIN(clock - view->scene.clock, SECOND) : 0; /* or it was stopped */
-    view->scene.clock = clock;
-    if (!view->scene.recording)
-        return !view->scene.statistics;
+    struct scene *scene = &view->scene;
+    struct playback *playback = &scene->playback, before = *playback;
+    int64_t elapsed = scene->clock ? MIN(clock - scene->clock, SECOND) : 0; /* or it was stopped */
+    scene->clock = clock;
+    if (!scene->recording)
+        return !scene->statistics;
 
     /* In this order, so that nothing is appended after the last look. */
-    bool live = before.live && recording_live(view->scene.recording);
-    bool grown = before.live && recording_follow(view->scene.recording);
-    playback_advance(playback, extent(view), live, elapsed);
+    bool live = before.live && recording_live(scene->recording);
+    bool grown = before.live && recording_follow(scene->recording);
+    playback_advance(playback, extent(scene), live, elapsed);
     if (live != before.live || playback->origin != before.origin)
-        forget(&view->scene);
-    if (view->scene.launched && !live && arrlen(view->scene.catalog->processes) == 0)
-        view->scene.outcome = OUTCOME_LEAVE;
+        forget(scene);
+    if (scene->launched && !live && arrlen(scene->catalog->processes) == 0)
+        scene->outcome = OUTCOME_LEAVE;
 
     bool behind = !interval_same(view->profile.range, playback_range(playback));
     bool due = behind && (!playback_moving(playback) || playback->origin != before.origin ||
-                          throttle_due(view->scene.history, playback->following, clock,
-                                       2 * PLAY_EVERY, 4 * SECOND));
+                          throttle_due(scene->history, playback->following, clock, 2 * PLAY_EVERY,
+                                       4 * SECOND));
     if (due)
-        scene_renew(&view->scene);
+        scene_renew(scene);
     return grown || due || live != before.live || playback->now != before.now;
 }
 
@@ -138,29 +134,29 @@ int64_t view_patience(const struct view *view)
 
 void view_draw(struct view *view, int width, int height)
 {
+    struct scene *scene = &view->scene;
     int64_t start = host_clock(CLOCK_THREAD_CPUTIME_ID);
     view->canvas.theme = theme_for_depth(&view->theme, view->canvas.depth);
     view->canvas.theme.patterns |= view->settings.patterns;
     canvas_reset(&view->canvas, width, height);
     arrclear(view->surface.hotspots);
     view->surface.sorted_by = 0;
-    view->scene.offer.screen = SCREENS;
-    view->scene.diagnosis.wanted = false;
+    scene->offer.screen = SCREENS;
+    scene->diagnosis.wanted = false;
 
-    const struct playback *playback = &view->scene.playback;
+    const struct playback *playback = &scene->playback;
     struct profile *profile = &view->profile;
     profile->now = playback->now;
     profile->selected = playback_has_selection(playback);
     profile->growing = !profile->selected && (playback->live || playback->now < playback->end);
-    profile->scope = view->scene.spot.scope;
-    profile->subject = view->scene.spot.subject;
+    profile->scope = scene->spot.scope;
+    profile->subject = scene->spot.subject;
     profile->failure.text[0] = '\0';
 
-    frame_draw(&view->scene, &view->prompt);
+    frame_draw(scene, &view->prompt);
     view->surface.seek = SEEK_NONE;
     profile_trim(profile);
-    view->scene.history.cost =
-        MAX(view->scene.history.cost, host_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+    scene->history.cost = MAX(scene->history.cost, host_clock(CLOCK_THREAD_CPUTIME_ID) - start);
 }
 
 bool view_diagnosis_due(const struct view *view)

@@ -1,7 +1,7 @@
 /* What keys and clicks do to a view, unless its screen has a meaning of its own for them. */
-#include "base/array.h"
-#include "ui/prompt.h"
 #include "ui/view.h"
+
+#include "base/array.h"
 
 #include <stdio.h>
 
@@ -22,19 +22,20 @@ void view_switch(struct view *view, enum screen_id screen)
 
 static void go_back(struct view *view)
 {
-    struct playback *playback = &view->scene.playback;
-    if (view->scene.spot.filter[0])
-        view->scene.spot.filter[0] = '\0';
+    struct scene *scene = &view->scene;
+    struct playback *playback = &scene->playback;
+    if (scene->spot.filter[0])
+        scene->spot.filter[0] = '\0';
     else if (playback->marked)
         playback->marked = false;
-    else if (arrlen(view->scene.trail) > 0)
-        view->scene.spot = arrpop(view->scene.trail);
+    else if (arrlen(scene->trail) > 0)
+        scene->spot = arrpop(scene->trail);
     else if (view->canvas.search[0])
         view->canvas.search[0] = '\0';
     else if (playback_has_selection(playback)) {
         playback->selected = (struct interval){0};
-        scene_settle(&view->scene);
-    } else if (view->scene.path)
+        scene_settle(scene);
+    } else if (scene->path)
         view_switch(view, SCREEN_OVERVIEW);
 }
 
@@ -141,16 +142,16 @@ static bool play(struct view *view, enum action action, int64_t argument)
 
 static bool look(struct view *view, enum action action, int64_t argument)
 {
-    struct cursor *cursor = spot_cursor(&view->scene.spot);
+    struct scene *scene = &view->scene;
+    struct cursor *cursor = spot_cursor(&scene->spot);
     switch (action) {
     case ACTION_SEARCH:
     case ACTION_FILTER:
-        view->prompt =
-            prompt_open(&view->scene, action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_FILTER);
+        view->prompt = prompt_open(scene, action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_FILTER);
         return true;
     case ACTION_TABLE:
-        if (view->scene.path)
-            view->prompt = prompt_open(&view->scene, PROMPT_TABLE);
+        if (scene->path)
+            view->prompt = prompt_open(scene, PROMPT_TABLE);
         return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
@@ -169,7 +170,7 @@ static bool look(struct view *view, enum action action, int64_t argument)
         return true;
     case ACTION_GROUP:
     case ACTION_MEASURE:
-        ++*(action == ACTION_GROUP ? &view->scene.spot.group : &view->scene.spot.measure);
+        ++*(action == ACTION_GROUP ? &scene->spot.group : &scene->spot.measure);
         return true;
     default:
         return false;
@@ -229,6 +230,7 @@ static void toggle(struct view *view, const char *what, bool *setting)
 
 static void manage(struct view *view, enum action action, int64_t argument)
 {
+    struct scene *scene = &view->scene;
     switch (action) {
     case ACTION_SORT_NEXT:
     case ACTION_SORT_PREVIOUS:
@@ -244,16 +246,16 @@ static void manage(struct view *view, enum action action, int64_t argument)
         toggle(view, "Mouse", &view->settings.mouse);
         break;
     case ACTION_HELP:
-        scene_enter(&view->scene, scene_spot(&view->scene, SCREEN_HELP));
+        scene_enter(scene, scene_spot(scene, SCREEN_HELP));
         break;
     case ACTION_ANSWER:
-        prompt_press(&view->prompt, &view->scene, (uint32_t)argument);
+        prompt_press(&view->prompt, scene, (uint32_t)argument);
         break;
     case ACTION_QUIT:
-        if (view->scene.playback.live)
-            view->prompt = prompt_open(&view->scene, PROMPT_QUIT);
+        if (scene->playback.live)
+            view->prompt = prompt_open(scene, PROMPT_QUIT);
         else
-            view->scene.outcome = OUTCOME_LEAVE;
+            scene->outcome = OUTCOME_LEAVE;
         break;
     default:
         break;

@@ -177,10 +177,10 @@ static void draw(struct scene *scene, struct rect area)
     summary_efficiency(&pen, "Efficiency",
                        diagnosis_efficiency(&scene->diagnosis, scene->profile, WIRE_NONE));
 
-    int listed = CLAMP((int)arrlen(findings) + 3, 4, MAX(4, area.height / 3)), told = 0;
+    int listed = CLAMP((int)arrlen(findings) + 3, 4, MAX(4, area.height / 3)), detailed = 0;
     for (size_t i = 0; i < arrlenu(findings); i++)
-        told = MAX(told, detail_rows(&findings[i], area.width));
-    int spare = area.height - listed - told;
+        detailed = MAX(detailed, detail_rows(&findings[i], area.width));
+    int spare = area.height - listed - detailed;
     if (spare >= 5)
         draw_curve(scene, rect_top(&area, spare >= 10 ? MIN(spare / 2, 10) : spare));
 
@@ -190,10 +190,11 @@ static void draw(struct scene *scene, struct rect area)
         &panel, panel.inside, spot_cursor(&scene->spot),
         &(struct list){scene->profile, columns, findings, arrlenu(findings), sizeof *findings, -1,
                        .empty = summary_no_finding(&scene->diagnosis)});
-    if (area.height - told >= 4 || !finding)
-        draw_places(scene, rect_bottom(&area, !finding ? area.height
-                                                       : area.height - told -
-                                                             (area.height - told >= 7 ? 2 : 0)));
+    if (area.height - detailed >= 4 || !finding)
+        draw_places(scene,
+                    rect_bottom(&area, !finding ? area.height
+                                                : area.height - detailed -
+                                                      (area.height - detailed >= 7 ? 2 : 0)));
     if (!finding)
         return;
     panel_hints(&panel, (struct hint[]){{ACTION_OPEN, "show the evidence"}, {0}});

@@ -139,10 +139,10 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
             canvas_put(canvas, rect.x + x, rect.y, L'▄', style);
     } else if (value > 0) {
         struct style style = widget_heat(canvas, rect, heat_of(matrix, value));
-        struct short_text words = widget_value(matrix->statistic, value, false);
-        pen_take(&pen, (rect.width - utf8_columns(words.text) + 1) / 2);
+        struct short_text label = widget_value(matrix->statistic, value, false);
+        pen_take(&pen, (rect.width - utf8_columns(label.text) + 1) / 2);
         if (rect.width >= NUMBER_CELL)
-            pen_styled(&pen, style, words.text);
+            pen_styled(&pen, style, label.text);
     } else if (!canvas_patterned(canvas)) {
         uint32_t colour = half_colour(matrix, (row + column) % 2 ? matrix->size : row, column);
         for (int i = 0; i < rect.width * rect.height; i++)
@@ -154,15 +154,15 @@ static void draw_pixel(const struct matrix *matrix, int row, int column)
 
 static void draw_row_labels(const struct matrix *matrix, int current)
 {
-    int together = matrix->cell_height ? 1 : 2; /* pixels on one line */
-    for (int i = 0; i < matrix->size; i += together) {
+    int per_line = matrix->cell_height ? 1 : 2; /* pixels on one line */
+    for (int i = 0; i < matrix->size; i += per_line) {
         struct rect row = pixel_rect(matrix, i, 0);
         struct pen pen = {matrix->scene->canvas, MAX(1, row.x - LABEL_WIDTH),
                           row.y + row.height / 2, row.x - 1};
         int member = matrix->first_row + i * matrix->fold;
         char label[16];
         snprintf(label, sizeof label, "%d", member);
-        pen_right(&pen, i / together == current / together ? ROLE_ACCENT : ROLE_DIM, label);
+        pen_right(&pen, i / per_line == current / per_line ? ROLE_ACCENT : ROLE_DIM, label);
         row.width = matrix->plot.width;
         surface_hotspot(matrix->scene->surface, row, ACTION_PICK_ROW, member);
     }

@@ -155,7 +155,7 @@ static void draw_cursor(struct scene *scene, struct panel *panel, const struct f
                         ACTION_PICK_COLUMN, bin);
 }
 
-static void tell_shares(struct pen pen, const struct focus *focus)
+static void draw_shares(struct pen pen, const struct focus *focus)
 {
     const double *times = activity_times(focus->lanes.activity, focus->member, focus->bin);
     double total = state_total(times);
@@ -173,7 +173,7 @@ static void tell_shares(struct pen pen, const struct focus *focus)
     }
 }
 
-static void tell_span(struct scene *scene, struct rect area, const struct focus *focus)
+static void draw_span_facts(struct scene *scene, struct rect area, const struct focus *focus)
 {
     const struct span *span = focus->span;
     bool call = wire_in_mpi(span->key.kind);
@@ -205,7 +205,7 @@ static void tell_span(struct scene *scene, struct rect area, const struct focus 
 }
 
 /* The calls that took most of the column's time. */
-static void tell_calls(struct scene *scene, struct rect area, const struct focus *focus)
+static void draw_top_calls(struct scene *scene, struct rect area, const struct focus *focus)
 {
     struct query query = {{SPEC_AXIS(DIMENSION_TYPE, DIMENSION_SITE), .statistic = STATISTIC_TIME},
                           .filters = &FILTER_MPI,
@@ -249,9 +249,9 @@ static void draw_details(struct scene *scene, struct panel *panel, const struct 
     if (focus->spans->untraced)
         panel_remark(panel, "at ~ the trace has only totals");
     if (!focus->span || area.height > 3)
-        tell_shares(pen_at(scene->canvas, rect_top(&area, 1), 0), focus);
+        draw_shares(pen_at(scene->canvas, rect_top(&area, 1), 0), focus);
     if (area.height > 0)
-        (focus->span ? tell_span : tell_calls)(scene, area, focus);
+        (focus->span ? draw_span_facts : draw_top_calls)(scene, area, focus);
 }
 
 /* A folded lane unfolds, and a node opens into its ranks, at the same zoom. */

@@ -12,6 +12,6 @@ struct wire_range overlay_spans(const struct lanes *lanes, const struct spans *s
 void overlay_draw(struct canvas *canvas, const struct lanes *lanes, const struct spans *spans,
                   const struct span *chosen);
 
-/* The call, or the region of a stretch outside MPI. Returns `text` or something that lasts. */
+/* The call, or the region of a burst outside MPI. Returns `text` or something that lasts. */
 const char *overlay_name(const struct catalog *catalog, const struct wire_key *key,
                          char text[DIMENSION_LABEL_SIZE]);

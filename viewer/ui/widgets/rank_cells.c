@@ -37,11 +37,11 @@ void rank_cell_mpi(struct profile *profile, struct pen pen, const void *row)
 
 struct short_text rank_cell_excess(double fraction)
 {
-    struct short_text words = {"-"};
+    struct short_text result = {"-"};
     if (fraction >= 9.995)
-        snprintf(words.text, sizeof words.text, "%.0fx", fraction + 1);
+        snprintf(result.text, sizeof result.text, "%.0fx", fraction + 1);
     else if (!isnan(fraction))
-        snprintf(words.text, sizeof words.text, fabs(fraction) < 0.005 ? "0%%" : "%+.0f%%",
+        snprintf(result.text, sizeof result.text, fabs(fraction) < 0.005 ? "0%%" : "%+.0f%%",
                  100 * fraction);
-    return words;
+    return result;
 }

@@ -151,10 +151,10 @@ static void draw_value(const struct sheet *sheet, struct rect cell, size_t row, 
     struct style style = widget_heat(sheet->canvas, shaded, value / sheet->largest);
     if (sheet->swatch)
         return;
-    struct short_text words = text_at(sheet, row, column);
+    struct short_text result = text_at(sheet, row, column);
     pen_take_end(&pen, 1);
-    pen = pen_take_end(&pen, utf8_columns(words.text));
-    pen_styled(&pen, style, words.text);
+    pen = pen_take_end(&pen, utf8_columns(result.text));
+    pen_styled(&pen, style, result.text);
 }
 
 /* `free` is where the heading before ended. */

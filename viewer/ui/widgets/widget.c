@@ -254,10 +254,10 @@ struct short_text widget_value(enum statistic statistic, double value, bool esti
 {
     static struct short_text (*const formats[])(double) = {
         [UNIT_COUNT] = human_count, [UNIT_TIME] = human_time, [UNIT_BYTES] = human_bytes};
-    struct short_text words;
-    snprintf(words.text, sizeof words.text, "%s%.60s", estimated && value > 0 ? "~" : "",
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%s%.60s", estimated && value > 0 ? "~" : "",
              formats[statistic_unit(statistic)](value).text);
-    return words;
+    return result;
 }
 
 struct short_text widget_largest(const struct table *table, double *largest)
@@ -275,33 +275,33 @@ struct short_text widget_largest(const struct table *table, double *largest)
 
 struct short_text widget_plural(int64_t count, const char *noun)
 {
-    struct short_text words;
-    snprintf(words.text, sizeof words.text, "%.30s %.30s%s", human_integer(count).text, noun,
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%.30s %.30s%s", human_integer(count).text, noun,
              count == 1 ? "" : "s");
-    return words;
+    return result;
 }
 
 struct short_text widget_instant(int64_t since_origin, int64_t step)
 {
-    struct short_text words;
+    struct short_text result;
     int64_t time = MAX(since_origin, 0), seconds = time / SECOND, unit = SECOND;
     int digits = 0, length;
     for (; unit > MAX(step, 1); unit /= 10)
         digits++;
     if (seconds >= 3600)
-        length = snprintf(words.text, 32, "%" PRId64 ":%02d:%02d", seconds / 3600,
+        length = snprintf(result.text, 32, "%" PRId64 ":%02d:%02d", seconds / 3600,
                           (int)(seconds / 60 % 60), (int)(seconds % 60));
     else
-        length = snprintf(words.text, 32, "%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
+        length = snprintf(result.text, 32, "%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
     if (digits)
-        snprintf(words.text + length, 32, ".%0*d", MIN(digits, 9), (int)(time % SECOND / unit));
-    return words;
+        snprintf(result.text + length, 32, ".%0*d", MIN(digits, 9), (int)(time % SECOND / unit));
+    return result;
 }
 
 struct short_text widget_load(double cpus)
 {
-    struct short_text words = {"-"};
+    struct short_text result = {"-"};
     if (!isnan(cpus))
-        snprintf(words.text, sizeof words.text, "%.0f%%", 100 * cpus);
-    return words;
+        snprintf(result.text, sizeof result.text, "%.0f%%", 100 * cpus);
+    return result;
 }
