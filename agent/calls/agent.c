@@ -3,7 +3,7 @@
 #include "calls/call.h"
 #include "measure/process.h"
 #include "measure/region.h"
-#include "stream/stream.h"
+#include "stream/sender.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ __attribute__((visibility("default"))) agent_entry mpitop_agent;
 
 const struct agent *mpitop_agent(void *const real[SYMBOLS], const char *library)
 {
-    if (!stream_wanted())
+    if (!sender_contact())
         return NULL;
     memcpy(calls_real, real, sizeof calls_real);
     static const char *type_names[TYPES];

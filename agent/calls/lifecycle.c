@@ -1,7 +1,7 @@
 /* The agent's start and end, which are those of MPI in the process. */
 #include "calls/collective_call.h"
 #include "measure/process.h"
-#include "stream/stream.h"
+#include "stream/sender.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -37,12 +37,12 @@ __attribute__((destructor)) static void end_at_exit(void)
         return;
     if (process.ending == WIRE_ENDING_NONE)
         process_end(WIRE_ENDING_EXITED, exit_status);
-    stream_stop();
+    sender_stop();
 }
 
 static void start_measuring(void)
 {
-    measuring = process_start(stream_traced());
+    measuring = process_start(sender_contact()->trace);
     on_exit(note_exit, NULL);
 }
 
@@ -55,7 +55,7 @@ static bool begin_start(struct call *call, enum type type, struct caller caller)
         return false;
     call_awaits(call, WIRE_AWAITS_ALL);
     call_forward(call);
-    stream_start();
+    sender_start(sender_stream, process.size);
     return true;
 }
 
@@ -141,7 +141,7 @@ int wrap_MPI_Finalize(void)
     call_end(&call);
     if (last) {
         process_end(WIRE_ENDING_FINALIZED, 0);
-        stream_stop();
+        sender_stop();
     }
     return call.code;
 }
@@ -171,7 +171,7 @@ int wrap_MPI_Abort(MPI_Comm comm, int code)
         call_forward(&call);
     if (measuring) {
         process_end(WIRE_ENDING_ABORTED, code);
-        stream_stop();
+        sender_stop();
     }
     return REAL(Abort)(comm, code);
 }

@@ -13,25 +13,13 @@ static uint32_t quota = MOST_SPANS;
 void harvest_pace(int64_t interval)
 {
     int64_t spans = MOST_SPANS * (100 * MILLISECOND) / (interval > 0 ? interval : 1);
-    quota = spans > MOST_SPANS ? MOST_SPANS : spans < FEWEST_SPANS ? FEWEST_SPANS : (uint32_t)spans;
+    quota = (uint32_t)MAX(FEWEST_SPANS, MIN(spans, MOST_SPANS));
     meter_set_quota(quota);
-}
-
-void harvest_start(bool trace, int64_t interval)
-{
-    (void)trace; /* measuring began earlier, and was told then */
-    previous = process.start;
-    harvest_pace(interval);
 }
 
 bool harvest_pressing(void)
 {
     return PEEK(journal_pressing);
-}
-
-int32_t harvest_ranks(void)
-{
-    return process.size;
 }
 
 /* Returns false if a thread was stuck, and so is missing. */
@@ -43,9 +31,8 @@ static bool collect(struct readout **readouts, uint64_t cut)
         readout.bank = meter_collect(meter, &readout.activity);
         all &= readout.bank != NULL;
         /* A thread may have booked a few ticks more before it saw the cut. */
-        readout.from = meter->harvested > previous.ticks ? meter->harvested : previous.ticks;
-        readout.to = readout.activity.since > cut ? readout.activity.since : cut;
-        readout.to = readout.to > readout.from ? readout.to : readout.from;
+        readout.from = MAX(meter->harvested, previous.ticks);
+        readout.to = MAX(MAX(readout.activity.since, cut), readout.from);
         if (readout.bank && (readout.activity.since || readout.bank->totals.count > 1)) {
             meter->harvested = readout.to;
             arrput(*readouts, readout);
@@ -83,7 +70,7 @@ static void convert(struct readout *readouts, struct wire_batch *batch, uint8_t 
         struct journal *journal = &readout->bank->journal;
         uint32_t share = quota / (uint32_t)arrlen(readouts);
         if (!journal->tracing) {
-            journal_thin(journal, share > FEWEST_OF_A_THREAD ? share : FEWEST_OF_A_THREAD);
+            journal_thin(journal, MAX(share, FEWEST_OF_A_THREAD));
             sample->flags &= (uint8_t)~WIRE_SAMPLE_TRACED;
         }
         if (readout->bank->totals.folded)
@@ -99,9 +86,11 @@ static void convert(struct readout *readouts, struct wire_batch *batch, uint8_t 
 
 void harvest_take(struct wire_batch *batch, uint8_t **records)
 {
+    if (!previous.time)
+        previous = process.start;
     STORE(journal_pressing, false);
     struct instant cut = meter_announce_cut();
-    cut.time = cut.time > previous.time ? cut.time : previous.time + 1;
+    cut.time = MAX(cut.time, previous.time + 1);
     struct readout *readouts = NULL;
     bool all = collect(&readouts, cut.ticks);
     process_report(records);

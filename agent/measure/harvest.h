@@ -10,13 +10,7 @@
 /* How often to ask harvest_pressing() while tracing. */
 #define HARVEST_TRACE_POLL (4 * MILLISECOND)
 
-/*
- * Call this before stream_start() returns. `trace` gives every call a span. `interval` is the
- * time meant to pass between harvests: the longer it is, the fewer spans a sample gets.
- */
-void harvest_start(bool trace, int64_t interval);
-
-/* Takes note of a new interval. */
+/* Sets the time meant to pass between harvests: the longer it is, the fewer spans a sample gets. */
 void harvest_pace(int64_t interval);
 
 /*
@@ -33,6 +27,3 @@ void harvest_take(struct wire_batch *batch, uint8_t **records);
  * make no system call, so they cannot wake the sender: it has to ask. This takes nanoseconds.
  */
 bool harvest_pressing(void);
-
-/* The size of MPI_COMM_WORLD, or the launcher's word for it until MPI has started; else -1. */
-int32_t harvest_ranks(void);

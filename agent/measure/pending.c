@@ -13,11 +13,6 @@ static void append(struct wire_leg **legs, uint8_t **records, struct leg leg, ui
     arrput(*legs, named);
 }
 
-static uint32_t listed_requests(const struct activity *activity)
-{
-    return activity->request_count < METER_REQUESTS ? activity->request_count : METER_REQUESTS;
-}
-
 static bool read_open(struct slot slot, struct request *request)
 {
     return request_read(slot, request) && request->flags & REQUEST_ACTIVE;
@@ -30,7 +25,7 @@ void pending_awaited(struct wire_leg **legs, uint8_t **records, const struct act
         append(legs, records, activity->legs[i], activity->legs[i].flags | WIRE_LEG_AWAITED);
 
     struct request_sum sum = {0};
-    for (uint32_t i = 0; i < listed_requests(activity); i++) {
+    for (uint32_t i = 0; i < MIN(activity->request_count, METER_REQUESTS); i++) {
         struct request request;
         uint64_t handle = activity->requests[i];
         if (handle == TABLE_FREE || !read_open(table_find(&request_table, handle), &request))
@@ -44,7 +39,7 @@ void pending_awaited(struct wire_leg **legs, uint8_t **records, const struct act
 
 static bool awaits(const struct activity *activity, uint64_t handle)
 {
-    for (uint32_t i = 0; activity && i < listed_requests(activity); i++)
+    for (uint32_t i = 0; activity && i < MIN(activity->request_count, METER_REQUESTS); i++)
         if (activity->requests[i] == handle)
             return true;
     return false;

@@ -14,7 +14,8 @@ struct process {
     int32_t pid, main_tid;
     bool tracing;
 
-    _Atomic int32_t rank, size, code;
+    _Atomic int32_t rank, size; /* the launcher's word for them until MPI has started; else -1 */
+    _Atomic int32_t code;
     _Atomic uint32_t ending;
     _Atomic int64_t init_return, finalize_entry, end;
 };

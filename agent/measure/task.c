@@ -51,14 +51,22 @@ static void read_stat(struct task *task)
         task->cpu = (uint16_t)strtol(at, NULL, 10);
 }
 
+/* The number after the next colon behind `label`, or -1. */
+static int64_t field_in(const char *text, const char *label)
+{
+    const char *at = strstr(text, label);
+    at = at ? strchr(at, ':') : NULL;
+    return at ? strtoll(at + 1, NULL, 10) : -1;
+}
+
 static void read_switches(struct task *task)
 {
     char text[4096];
     if (read_file(task, "sched", text, sizeof text)) {
-        task->gauges[WIRE_MIGRATIONS] = text_field(text, "se.nr_migrations");
-        task->gauges[WIRE_PREEMPTIONS] = text_field(text, "nr_involuntary_switches");
+        task->gauges[WIRE_MIGRATIONS] = field_in(text, "se.nr_migrations");
+        task->gauges[WIRE_PREEMPTIONS] = field_in(text, "nr_involuntary_switches");
     } else if (read_file(task, "status", text, sizeof text)) {
-        task->gauges[WIRE_PREEMPTIONS] = text_field(text, "nonvoluntary_ctxt_switches");
+        task->gauges[WIRE_PREEMPTIONS] = field_in(text, "nonvoluntary_ctxt_switches");
     }
 }
 

@@ -5,13 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-int64_t text_field(const char *text, const char *label)
-{
-    const char *at = strstr(text, label);
-    at = at ? strchr(at, ':') : NULL;
-    return at ? strtoll(at + 1, NULL, 10) : -1;
-}
-
 /* How many numbers from the first on rise by `stride`. */
 static size_t run_length(const int32_t *numbers, size_t count, int32_t stride)
 {

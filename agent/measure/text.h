@@ -1,12 +1,9 @@
-/* Numbers in the files of /proc, and lists of numbers. */
+/* Lists of numbers, as records hold them. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* The number after the next colon behind `label`, or -1. */
-int64_t text_field(const char *text, const char *label);
 
 /*
  * Writes numbers as "0-3,8", and with `strides` also as "0-1022:2". Negative ones are left out.

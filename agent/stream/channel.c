@@ -45,12 +45,6 @@ static void transmit(struct channel *channel, enum wire_message_kind kind, const
         channel->quiet_since = message->sent;
 }
 
-/* A large job is slow to connect, and should not pile up fine samples meanwhile. */
-int64_t channel_first_interval(int32_t ranks)
-{
-    return SHORTEST_INTERVAL * (ranks > LARGE_JOB ? 8 : 1);
-}
-
 static void call_out(struct channel *channel)
 {
     int64_t head_start = link_head_start(&channel->link);
@@ -63,7 +57,8 @@ void channel_open(struct channel *channel, const struct channel_setup *setup)
 {
     *channel = (struct channel){
         .envelope = {.sender = host_random(), .clock = setup->clock, .world = setup->world},
-        .interval = channel_first_interval(setup->ranks),
+        /* A large job is slow to connect, and should not pile up fine samples meanwhile. */
+        .interval = SHORTEST_INTERVAL * (setup->ranks > LARGE_JOB ? 8 : 1),
         .silences = MOST_DOUBLINGS,
     };
     link_open(&channel->link, setup->context, setup->contact,

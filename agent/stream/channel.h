@@ -7,9 +7,6 @@
 
 #include "stream/link.h"
 
-/* The time between harvests until the collector has set one. */
-int64_t channel_first_interval(int32_t ranks);
-
 struct channel_part {
     uint8_t *bytes;
     bool last;

@@ -224,9 +224,7 @@ static void await_end(void)
 {
     if (!atomic_exchange(&sender.joinable, false))
         return;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t deadline = now.tv_sec * SECOND + now.tv_nsec + CLOSING_TIME;
+    int64_t deadline = host_clock(CLOCK_REALTIME) + CLOSING_TIME;
     struct timespec until = {deadline / SECOND, deadline % SECOND};
     if (pthread_timedjoin_np(sender.thread, NULL, &until) != 0)
         pthread_detach(sender.thread);

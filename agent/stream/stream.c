@@ -1,9 +1,9 @@
-#include "stream/stream.h"
+/* The work of an agent's sender thread: it harvests a sample each interval, and queues it. */
+#include "stream/sender.h"
 
 #include "base/array.h"
 #include "base/host.h"
 #include "measure/harvest.h"
-#include "stream/sender.h"
 
 /* While it waits for an answer, the thread cannot be told to stop. */
 #define ANSWER_WAIT         (5 * MILLISECOND)
@@ -15,16 +15,6 @@ static struct {
     uint8_t *records;
     bool delayed;
 } sender;
-
-bool stream_wanted(void)
-{
-    return sender_contact() != NULL;
-}
-
-bool stream_traced(void)
-{
-    return sender_contact() && sender_contact()->trace;
-}
 
 static void send_harvest(struct channel *channel)
 {
@@ -52,7 +42,7 @@ static void harvest_or_skip(struct channel *channel)
 static void wait_until(struct channel *channel, int64_t deadline)
 {
     int64_t now = host_now();
-    if (stream_traced() && deadline > now + HARVEST_TRACE_POLL)
+    if (sender_contact()->trace && deadline > now + HARVEST_TRACE_POLL)
         deadline = now + HARVEST_TRACE_POLL;
     if (channel_busy(channel)) {
         bool overdue = now - channel->quiet_since > OVERDUE_ANSWER_WAIT;
@@ -63,8 +53,10 @@ static void wait_until(struct channel *channel, int64_t deadline)
     }
 }
 
-static void send_until_stopped(struct channel *channel)
+void sender_stream(struct channel *channel)
 {
+    harvest_pace(channel->interval);
+
     /* At once, so that launches are numbered in order, and a rank that dies young was seen. */
     send_harvest(channel);
 
@@ -74,7 +66,7 @@ static void send_until_stopped(struct channel *channel)
         if (now >= channel_next_harvest(channel, last)) {
             harvest_or_skip(channel);
             last = now;
-        } else if (stream_traced() && harvest_pressing() && !channel_full(channel)) {
+        } else if (sender_contact()->trace && harvest_pressing() && !channel_full(channel)) {
             send_harvest(channel);
         }
         channel_advance(channel);
@@ -83,19 +75,4 @@ static void send_until_stopped(struct channel *channel)
     send_harvest(channel);
     wire_batch_free(&sender.report.batch);
     arrfree(sender.records);
-}
-
-void stream_start(void)
-{
-    static bool started;
-    if (!stream_wanted() || __atomic_exchange_n(&started, true, __ATOMIC_RELAXED))
-        return;
-    int32_t ranks = harvest_ranks();
-    harvest_start(stream_traced(), channel_first_interval(ranks));
-    sender_start(send_until_stopped, ranks);
-}
-
-void stream_stop(void)
-{
-    sender_stop();
 }

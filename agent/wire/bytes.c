@@ -50,6 +50,13 @@ uint64_t wire_get(struct wire_reader *reader)
     return 0;
 }
 
+int64_t wire_get_up_to(struct wire_reader *reader, int64_t most)
+{
+    uint64_t value = wire_get(reader);
+    reader->failed |= value > (uint64_t)most;
+    return reader->failed ? 0 : (int64_t)value;
+}
+
 struct wire_reader wire_get_bytes(struct wire_reader *reader, uint64_t size)
 {
     if (size > wire_left(reader)) {

@@ -41,6 +41,7 @@ void wire_put_text(uint8_t **bytes, const char *text);
 void wire_put_tagged(uint8_t **bytes, uint64_t tag, const void *data, size_t size);
 
 uint64_t wire_get(struct wire_reader *reader);
+int64_t wire_get_up_to(struct wire_reader *reader, int64_t most); /* a larger one is a failure */
 
 /* Splits off the next `size` bytes. */
 struct wire_reader wire_get_bytes(struct wire_reader *reader, uint64_t size);

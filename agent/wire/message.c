@@ -12,18 +12,6 @@ enum { PROTOCOL = 0x6d7001 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
-static uint64_t get_up_to(struct wire_reader *reader, uint64_t high)
-{
-    uint64_t value = wire_get(reader);
-    reader->failed |= value > high;
-    return value > high ? 0 : value;
-}
-
-static int64_t get_time(struct wire_reader *reader)
-{
-    return (int64_t)get_up_to(reader, WIRE_MAX_VALUE);
-}
-
 static void get_text(struct wire_reader *reader, char *text, size_t capacity)
 {
     reader->failed |= (size_t)snprintf(text, capacity, "%s", wire_get_text(reader)) >= capacity;
@@ -67,14 +55,14 @@ bool wire_contact_decode(const char *text, struct wire_contact *contact)
     if (wire_get(&reader) != PROTOCOL)
         return false;
     contact->network = wire_get(&reader);
-    contact->trace = get_up_to(&reader, 1);
-    contact->relay_above = (int32_t)get_up_to(&reader, INT32_MAX);
+    contact->trace = wire_get_up_to(&reader, 1);
+    contact->relay_above = (int32_t)wire_get_up_to(&reader, INT32_MAX);
     get_text(&reader, contact->socket, sizeof contact->socket);
     get_text(&reader, contact->server_key, sizeof contact->server_key);
     get_text(&reader, contact->public_key, sizeof contact->public_key);
     get_text(&reader, contact->secret_key, sizeof contact->secret_key);
-    contact->port = (uint16_t)get_up_to(&reader, UINT16_MAX);
-    contact->address_count = get_up_to(&reader, WIRE_MAX_ADDRESSES);
+    contact->port = (uint16_t)wire_get_up_to(&reader, UINT16_MAX);
+    contact->address_count = wire_get_up_to(&reader, WIRE_MAX_ADDRESSES);
     for (size_t i = 0; i < contact->address_count; i++)
         get_text(&reader, contact->addresses[i], sizeof contact->addresses[i]);
     return !reader.failed;
@@ -102,12 +90,12 @@ bool wire_message_decode(struct wire_reader bytes, struct wire_message *message)
     message->sender = wire_get(&bytes);
     message->clock = wire_get(&bytes);
     message->world = wire_get(&bytes);
-    message->kind = (enum wire_message_kind)get_up_to(&bytes, WIRE_MESSAGE_KINDS - 1);
+    message->kind = (enum wire_message_kind)wire_get_up_to(&bytes, WIRE_MESSAGE_KINDS - 1);
     message->sequence = wire_get(&bytes);
-    message->unanswered = get_up_to(&bytes, 1);
-    message->sent = get_time(&bytes);
-    message->ack_sent = get_time(&bytes);
-    message->ack_heard = get_time(&bytes);
+    message->unanswered = wire_get_up_to(&bytes, 1);
+    message->sent = wire_get_up_to(&bytes, WIRE_MAX_VALUE);
+    message->ack_sent = wire_get_up_to(&bytes, WIRE_MAX_VALUE);
+    message->ack_heard = wire_get_up_to(&bytes, WIRE_MAX_VALUE);
     message->part = bytes;
     return !bytes.failed && wire_left(&bytes) <= WIRE_MAX_PART;
 }
@@ -130,11 +118,11 @@ bool wire_ack_decode(struct wire_reader bytes, struct wire_ack *ack)
         return false;
     ack->taken = wire_get(&bytes);
     ack->answered = wire_get(&bytes);
-    ack->echo = get_time(&bytes);
-    ack->sent = get_time(&bytes);
-    ack->offset = wire_unfold(get_up_to(&bytes, 2 * (uint64_t)WIRE_MAX_VALUE));
-    ack->interval = (int64_t)get_up_to(&bytes, 60 * SECOND);
-    ack->probe = get_up_to(&bytes, 1);
+    ack->echo = wire_get_up_to(&bytes, WIRE_MAX_VALUE);
+    ack->sent = wire_get_up_to(&bytes, WIRE_MAX_VALUE);
+    ack->offset = wire_unfold(wire_get_up_to(&bytes, 2 * WIRE_MAX_VALUE));
+    ack->interval = wire_get_up_to(&bytes, 60 * SECOND);
+    ack->probe = wire_get_up_to(&bytes, 1);
     return !bytes.failed && ack->interval >= MILLISECOND;
 }
 
@@ -148,7 +136,7 @@ void wire_report_encode(uint8_t **bytes, const struct wire_report *report)
 
 bool wire_report_decode(struct wire_reader bytes, struct wire_report *report)
 {
-    report->lost = (int64_t)get_up_to(&bytes, UINT32_MAX);
+    report->lost = wire_get_up_to(&bytes, UINT32_MAX);
     report->records = wire_get_bytes(&bytes, wire_get(&bytes));
     return !bytes.failed && wire_batch_decode(&bytes, &report->batch) &&
            arrlenu(report->batch.samples) <= 1;

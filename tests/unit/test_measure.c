@@ -156,7 +156,7 @@ TEST(harvests_that_race_with_calls_lose_and_double_nothing)
     process.types = types;
     process.type_count = COUNT_OF(types);
     assert_true(process_start(false));
-    harvest_start(false, MILLISECOND);
+    harvest_pace(MILLISECOND);
     pthread_t threads[CALLERS];
     int64_t made[CALLERS] = {0}, calls = 0, bytes = 0;
     for (int i = 0; i < CALLERS; i++)

@@ -153,14 +153,6 @@ static int64_t advance_frame(struct collector *collector)
     return collector->frame_time = (now / interval + 1) * interval;
 }
 
-static void end_job(struct collector *collector, const struct collector_order *order)
-{
-    collector->ended = collector->job.ended = now_of(collector);
-    collector->job.status = order->status;
-    collector->job.signal = order->signal;
-    collector->job.flags |= order->stopped ? WIRE_JOB_STOPPED : 0;
-}
-
 static void check_silences(struct collector *collector)
 {
     int64_t now = now_of(collector);
@@ -186,7 +178,10 @@ static void take_order(struct collector *collector)
     struct collector_order order;
     ssize_t size = recv(collector->supervisor, &order, sizeof order, MSG_DONTWAIT);
     if (size == sizeof order) {
-        end_job(collector, &order);
+        collector->ended = collector->job.ended = now_of(collector);
+        collector->job.status = order.status;
+        collector->job.signal = order.signal;
+        collector->job.flags |= order.stopped ? WIRE_JOB_STOPPED : 0;
     } else if (size >= 0 || (errno != EAGAIN && errno != EINTR)) {
         close(collector->supervisor);
         collector->supervisor = -1;
@@ -310,7 +305,7 @@ static bool await_start(struct collector *collector)
     if (TEMP_FAILURE_RETRY(recv(collector->supervisor, &order, sizeof order, 0)) != sizeof order)
         return false;
     collector->job_pid = order.pid;
-    return order.kind == COLLECTOR_JOB_STARTED;
+    return order.pid != 0;
 }
 
 static void stand_apart(void)

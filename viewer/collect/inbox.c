@@ -4,7 +4,6 @@
 #include "base/host.h"
 #include "base/path.h"
 #include "collect/accept_guard.h"
-#include "collect/addresses.h"
 #include "launch/launchers.h"
 
 #include <errno.h>
@@ -70,8 +69,7 @@ static bool require_keys(struct inbox *inbox)
 static bool open_tcp(struct inbox *inbox, const struct job_options *options, struct error *error)
 {
     struct wire_contact *contact = &inbox->contact;
-    const char *wanted = options->interface ? options->interface : getenv("MPITOP_INTERFACE");
-    if (!addresses_find(wanted && *wanted ? wanted : NULL, contact, error))
+    if (!listeners_find_addresses(options, contact, error))
         return false;
     if (contact->address_count == 0)
         return true;

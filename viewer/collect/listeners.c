@@ -1,10 +1,13 @@
 #include "collect/listeners.h"
 
+#include "base/array.h"
 #include "base/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +110,62 @@ bool listeners_open_local(struct listeners *listeners, struct wire_contact *cont
            open_in("/tmp", listeners, contact) || open_in("/dev/shm", listeners, contact) ||
            error_set(error, "cannot make a socket in /tmp: %s; set TMPDIR to a writable folder",
                      strerror(errno));
+}
+
+static bool address_text(const struct ifaddrs *interface, char text[INET6_ADDRSTRLEN])
+{
+    const struct sockaddr *address = interface->ifa_addr;
+    if (!address || !(interface->ifa_flags & IFF_UP))
+        return false;
+    socklen_t size = address->sa_family == AF_INET    ? sizeof(struct sockaddr_in)
+                     : address->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6)
+                                                      : 0;
+    /* A link-local address comes with "%interface", which means nothing on another host. */
+    return size && !getnameinfo(address, size, text, INET6_ADDRSTRLEN, NULL, 0, NI_NUMERICHOST) &&
+           !strchr(text, '%');
+}
+
+/* Adds the addresses of one interface, or of all if `name` is NULL. Returns whether it has any. */
+static bool add_addresses(const struct ifaddrs *interfaces, const char *name,
+                          struct wire_contact *contact)
+{
+    bool found = false;
+    for (const struct ifaddrs *interface = interfaces; interface; interface = interface->ifa_next) {
+        char text[INET6_ADDRSTRLEN];
+        if (!address_text(interface, text) ||
+            (name ? strcmp(name, interface->ifa_name) != 0 && strcmp(name, text) != 0
+                  : (interface->ifa_flags & IFF_LOOPBACK) != 0))
+            continue;
+        found = true;
+        size_t known = 0;
+        while (known < contact->address_count && strcmp(contact->addresses[known], text) != 0)
+            known++;
+        if (known == contact->address_count && known < WIRE_MAX_ADDRESSES)
+            memcpy(contact->addresses[contact->address_count++], text, sizeof text);
+    }
+    return found;
+}
+
+bool listeners_find_addresses(const struct job_options *options, struct wire_contact *contact,
+                              struct error *error)
+{
+    const char *wanted = options->interface ? options->interface : getenv("MPITOP_INTERFACE");
+    struct ifaddrs *interfaces;
+    if (getifaddrs(&interfaces) != 0)
+        return error_set(error, "cannot list this host's interfaces: %s", strerror(errno));
+    bool found = true;
+    char *names = wanted && *wanted ? array_text(wanted) : NULL, *rest = names;
+    if (!names)
+        add_addresses(interfaces, NULL, contact);
+    for (const char *name; found && (name = strsep(&rest, ","));)
+        found = add_addresses(interfaces, name, contact) ||
+                error_set(error,
+                          "'%s' is no interface or address of this host that is up; "
+                          "`ip -brief address` lists them",
+                          name);
+    free(names);
+    freeifaddrs(interfaces);
+    return found;
 }
 
 /* A port of 0 is replaced by the one that the kernel chose. */

@@ -17,6 +17,13 @@ struct listeners {
 bool listeners_open_local(struct listeners *listeners, struct wire_contact *contact,
                           struct error *error);
 
+/*
+ * Fills in the addresses by which other hosts can reach this one: those of the interfaces that the
+ * options or MPITOP_INTERFACE name, or else all but loopback and link-local ones.
+ */
+bool listeners_find_addresses(const struct job_options *options, struct wire_contact *contact,
+                              struct error *error);
+
 /* Listens on the contact's addresses, less any that cannot be bound, and sets its port. */
 bool listeners_open_tcp(struct listeners *listeners, const struct job_options *options,
                         struct wire_contact *contact, struct error *error);

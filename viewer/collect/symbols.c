@@ -2,6 +2,8 @@
 
 #include "base/array.h"
 #include "base/host.h"
+#include "base/text.h"
+#include "launch/descendants.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -168,9 +170,7 @@ static bool send_site(int socket, const struct wire_site *site, int flags)
     wire_record_map_text(&record, shortened, &copies);
     wire_record_encode(&bytes, &record);
     bool sent = send(socket, bytes, arrlenu(bytes), flags | MSG_NOSIGNAL) > 0;
-    for (size_t i = 0; i < arrlenu(copies); i++)
-        free(copies[i]);
-    arrfree(copies);
+    text_free_all(copies);
     arrfree(bytes);
     return sent;
 }
@@ -212,17 +212,10 @@ static _Noreturn void serve(int socket)
 
 struct symbols symbols_start(void)
 {
-    int pair[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
-        return (struct symbols){.socket = -1};
-    struct symbols symbols = {.pid = fork(), .socket = pair[0]};
-    if (symbols.pid == 0) {
-        close(pair[0]);
-        serve(pair[1]);
-    }
-    close(pair[1]);
-    if (symbols.pid < 0)
-        symbols_stop(&symbols);
+    struct symbols symbols;
+    symbols.pid = descendants_fork(&symbols.socket);
+    if (symbols.pid == 0)
+        serve(symbols.socket);
     return symbols;
 }
 

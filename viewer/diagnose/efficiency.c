@@ -93,17 +93,15 @@ struct load {
     double *outside, *all;
 };
 
-/* The columns of a table from `first` up to `end`, of which the last dimension is the kind. */
-static void load_add(struct load load, const struct table *table, size_t first, size_t end)
+/* Adds a column of a table whose columns' last dimension is the kind. */
+static void load_add(struct load load, const struct table *table, size_t column)
 {
+    bool in_mpi = wire_in_mpi((enum wire_kind)table_last_key(&table->columns, column));
     for (size_t row = 0; row < table->rows.count; row++) {
         int64_t id = table_key(&table->rows, row, 0);
-        for (size_t column = first; column < end; column++) {
-            double time = table_value(table, STATISTIC_TIME, row, column);
-            int64_t kind = table_last_key(&table->columns, column);
-            load.all[id] += time;
-            load.outside[id] += wire_in_mpi((enum wire_kind)kind) ? 0 : time;
-        }
+        double time = table_value(table, STATISTIC_TIME, row, column);
+        load.all[id] += time;
+        load.outside[id] += in_mpi ? 0 : time;
     }
 }
 
@@ -176,19 +174,11 @@ bool efficiency_measure(struct recording *recording, struct efficiency_scope sco
     if (!run_query(recording, scope, (struct spec_axis)SPEC_AXIS(DIMENSION_KIND), 0, &table, error))
         return false;
     struct load load = load_new(table.catalog);
-    load_add(load, &table, 0, table.columns.count);
+    for (size_t column = 0; column < table.columns.count; column++)
+        load_add(load, &table, column);
     *efficiency = load_finish(load, recording, scope);
     table_free(&table);
     return true;
-}
-
-/* The end of the columns that have the same first value as `first`. */
-static size_t group_end(const struct table_axis *columns, size_t first)
-{
-    size_t end = first;
-    while (end < columns->count && table_key(columns, end, 0) == table_key(columns, first, 0))
-        end++;
-    return end;
 }
 
 bool efficiency_curve(struct recording *recording, struct efficiency_scope scope, int bins,
@@ -200,11 +190,11 @@ bool efficiency_curve(struct recording *recording, struct efficiency_scope scope
     struct spec_axis columns = SPEC_AXIS(DIMENSION_BIN, DIMENSION_KIND);
     if (!run_query(recording, scope, columns, bins, &table, error))
         return false;
-    for (size_t first = 0, end; first < table.columns.count; first = end) {
-        end = group_end(&table.columns, first);
-        int64_t bin = table_key(&table.columns, first, 0);
+    for (size_t column = 0; column < table.columns.count;) {
+        int64_t bin = table_key(&table.columns, column, 0);
         struct load load = load_new(table.catalog);
-        load_add(load, &table, first, end);
+        while (column < table.columns.count && table_key(&table.columns, column, 0) == bin)
+            load_add(load, &table, column++);
         scope.from = table_bin_edge(&table, bin);
         scope.to = MIN(table_bin_edge(&table, bin + 1), recording_end(recording));
         curve[bin] = load_finish(load, recording, scope);
@@ -233,7 +223,7 @@ bool efficiency_by_region(struct recording *recording, int64_t from, int64_t to,
         for (size_t column = 0; column < table.columns.count; column++)
             if (catalog_common_region(catalog, (uint32_t)table_key(&table.columns, column, 0),
                                       id) == id)
-                load_add(load, &table, column, column + 1);
+                load_add(load, &table, column);
         (*regions)[id] = load_finish(load, recording, (struct efficiency_scope){from, to, id});
     }
     table_free(&table);

@@ -25,29 +25,33 @@ static bool busy_with_calls(const struct survey *survey, double calls)
 static struct phrase aim_at_call(const struct survey *survey, struct finding *finding,
                                  enum statistic statistic, unsigned awaits)
 {
-    double most;
-    ptrdiff_t top = survey_top(survey, statistic, awaits, &most);
-    if (top < 0)
-        return phrase("MPI");
-    const struct table *places = &survey->places;
-    size_t row = (size_t)top;
-    finding->target.view = FINDING_VIEW_CALLS;
-    finding->target.site = (uint32_t)table_key(&places->rows, row, SURVEY_SITE);
-    struct phrase call =
-        phrase_call(survey->catalog, (uint32_t)table_key(&places->rows, row, SURVEY_TYPE),
-                    finding->target.site);
-    double calls = survey_sum(places, STATISTIC_COUNT, row, awaits);
-    phrase_evidence(
-        finding, "%s: %s calls of %s on average", call.text, human_integer((int64_t)calls).text,
-        human_time(survey_sum(places, STATISTIC_TIME, row, awaits) / MAX(calls, 1)).text);
-    return call;
+    struct survey_call call = survey_top(survey, statistic, awaits);
+    if (call.most > 0) {
+        finding->target.view = FINDING_VIEW_CALLS;
+        finding->target.site = call.site;
+        phrase_evidence(finding, "%s: %s calls of %s on average", call.name.text,
+                        human_integer((int64_t)call.count).text,
+                        human_time(call.time / MAX(call.count, 1)).text);
+    }
+    return call.name;
+}
+
+/* survey_leaders() of a statistic, in a table with a row for each process. */
+static uint32_t *leaders_in(const struct survey *survey, const struct table *table,
+                            enum statistic statistic)
+{
+    double *values = array_zeroed(arrlenu(survey->catalog->processes), sizeof *values);
+    for (size_t row = 0; row < table->rows.count; row++)
+        values[table_key(&table->rows, row, 0)] = table_value(table, statistic, row, 0);
+    uint32_t *leaders = survey_leaders(survey, values);
+    free(values);
+    return leaders;
 }
 
 struct traffic {
+    struct table table; /* by process */
     double calls, time, wait, messages, sent;
-    double busiest;    /* the most calls of one rank */
-    double *by_sender; /* messages, by process */
-    double *by_caller; /* calls */
+    double busiest; /* the most calls of one rank */
 };
 
 static struct traffic read_small_traffic(struct survey *survey)
@@ -63,26 +67,23 @@ static struct traffic read_small_traffic(struct survey *survey)
                                 .filters = filters,
                                 .filter_count = COUNT_OF(filters)},
                  &table);
-    size_t count = arrlenu(survey->catalog->processes);
-    struct traffic traffic = {.by_sender = array_zeroed(count, sizeof(double)),
-                              .by_caller = array_zeroed(count, sizeof(double))};
+    struct traffic traffic = {.table = table};
     for (size_t row = 0; row < table.rows.count; row++) {
-        int64_t id = table_key(&table.rows, row, 0);
-        traffic.calls += traffic.by_caller[id] = table_value(&table, STATISTIC_COUNT, row, 0);
-        traffic.messages += traffic.by_sender[id] = table_value(&table, STATISTIC_MESSAGES, row, 0);
+        traffic.calls += table_value(&table, STATISTIC_COUNT, row, 0);
+        traffic.messages += table_value(&table, STATISTIC_MESSAGES, row, 0);
         traffic.time += table_value(&table, STATISTIC_TIME, row, 0);
         traffic.wait += table_value(&table, STATISTIC_WAIT, row, 0);
         traffic.sent += table_value(&table, STATISTIC_SENT, row, 0);
-        traffic.busiest = MAX(traffic.busiest, traffic.by_caller[id]);
+        traffic.busiest = MAX(traffic.busiest, table_value(&table, STATISTIC_COUNT, row, 0));
     }
-    table_free(&table);
     return traffic;
 }
 
 static void tell_small_messages(struct survey *survey, const struct traffic *traffic, double lost)
 {
     bool messages = traffic->messages >= traffic->calls / 8;
-    uint32_t *causes = survey_leaders(survey, messages ? traffic->by_sender : traffic->by_caller);
+    uint32_t *causes =
+        leaders_in(survey, &traffic->table, messages ? STATISTIC_MESSAGES : STATISTIC_COUNT);
     struct finding *finding = survey_add(survey, FINDING_SMALL_MESSAGES, causes, lost);
     struct phrase call = messages ? aim_at_call(survey, finding, STATISTIC_MESSAGES, ~POLLS)
                                   : aim_at_call(survey, finding, STATISTIC_COUNT, BLOCKING);
@@ -116,8 +117,7 @@ void find_small_messages(struct survey *survey)
     double lost = traffic.time - traffic.wait * real;
     if (busy_with_calls(survey, traffic.busiest) && survey_matters(survey, lost))
         tell_small_messages(survey, &traffic, lost);
-    free(traffic.by_sender);
-    free(traffic.by_caller);
+    table_free(&traffic.table);
 }
 
 static uint32_t *read_pollers(struct survey *survey)
@@ -129,22 +129,15 @@ static uint32_t *read_pollers(struct survey *survey)
                                 .filters = &polls,
                                 .filter_count = 1},
                  &table);
-    double *times = array_zeroed(arrlenu(survey->catalog->processes), sizeof *times);
-    for (size_t row = 0; row < table.rows.count; row++)
-        times[table_key(&table.rows, row, 0)] = table_value(&table, STATISTIC_TIME, row, 0);
+    uint32_t *pollers = leaders_in(survey, &table, STATISTIC_TIME);
     table_free(&table);
-    uint32_t *pollers = survey_leaders(survey, times);
-    free(times);
     return pollers;
 }
 
 void find_polling(struct survey *survey)
 {
-    double lost = survey->total.spun, waited = survey->total.spun;
-    for (size_t row = 0; row < survey->places.rows.count; row++) {
-        lost += survey_sum(&survey->places, STATISTIC_TIME, row, POLLS);
-        waited += survey_sum(&survey->places, STATISTIC_WAIT, row, POLLS);
-    }
+    double lost = survey->total.spun + survey_total(survey, STATISTIC_TIME, POLLS);
+    double waited = survey->total.spun + survey_total(survey, STATISTIC_WAIT, POLLS);
     if (!survey_matters(survey, lost))
         return;
 

@@ -149,9 +149,7 @@ void find_ending(struct survey *survey)
         hung && !story.causes ? "It was stuck by then: deal with that first." : story.remedy);
     if (catalog->job.ended)
         phrase_evidence(finding, "The job's exit status was %d", catalog->job.status);
-    struct place *places = places_group(catalog, &survey->moment);
-    places_tell(places, finding);
-    places_free(places);
+    places_report(catalog, &survey->moment, finding);
     if (!story.causes && !hung && !catalog->job.signal)
         tell_pids(catalog, finding);
     arrfree(story.causes);

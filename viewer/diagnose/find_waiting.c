@@ -54,11 +54,8 @@ static double mean_work(const struct survey *survey)
 static size_t sole_sort(const struct survey *survey)
 {
     double caused[SORTS] = {0}, all = 0;
-    for (size_t sort = 0; sort < SORTS; sort++) {
-        for (size_t row = 0; row < survey->places.rows.count; row++)
-            caused[sort] += survey_sum(&survey->places, STATISTIC_CAUSED, row, sorts[sort].caused);
-        all += caused[sort];
-    }
+    for (size_t sort = 0; sort < SORTS; sort++)
+        all += caused[sort] = survey_total(survey, STATISTIC_CAUSED, sorts[sort].caused);
     size_t sort = 0;
     while (sort < SORTS && caused[sort] < 0.99 * all)
         sort++;
@@ -126,27 +123,19 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
                                    struct phrase *waiting)
 {
     struct finding *finding = survey_add(survey, kind, culprits, lost);
-    double waited = 0, guessed = 0;
-    for (size_t row = 0; row < survey->places.rows.count; row++) {
-        waited += survey_sum(&survey->places, STATISTIC_WAIT, row, awaits);
-        guessed += survey_sum(&survey->places, STATISTIC_GUESSED, row, awaits);
-    }
-    finding->estimated = table_is_estimate(waited, guessed);
+    finding->estimated = table_is_estimate(survey_total(survey, STATISTIC_WAIT, awaits),
+                                           survey_total(survey, STATISTIC_GUESSED, awaits));
     finding->target.view = FINDING_VIEW_TIMELINE;
     *waiting = phrase("a total of %s%s", finding->estimated ? "about " : "", human_time(lost).text);
 
-    double most;
-    ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, awaits, &most);
-    if (row < 0)
+    struct survey_call call = survey_top(survey, STATISTIC_WAIT, awaits);
+    if (call.most <= 0)
         return finding;
-    const struct table_axis *rows = &survey->places.rows;
-    finding->target.site = (uint32_t)table_key(rows, (size_t)row, SURVEY_SITE);
-    struct phrase call = phrase_call(
-        survey->catalog, (uint32_t)table_key(rows, (size_t)row, SURVEY_TYPE), finding->target.site);
-    *waiting = phrase("%s%s in %s", waiting->text, most < 0.8 * lost ? ", most" : "", call.text);
-    double time = survey_sum(&survey->places, STATISTIC_TIME, (size_t)row, awaits);
-    phrase_evidence(finding, "%s takes %s, of which %s is waiting", call.text,
-                    human_time(time).text, human_time(most).text);
+    finding->target.site = call.site;
+    *waiting =
+        phrase("%s%s in %s", waiting->text, call.most < 0.8 * lost ? ", most" : "", call.name.text);
+    phrase_evidence(finding, "%s takes %s, of which %s is waiting", call.name.text,
+                    human_time(call.time).text, human_time(call.most).text);
     return finding;
 }
 
@@ -297,11 +286,10 @@ static void tell_moving(const struct survey *survey, struct finding *finding,
 /* Ranks that share cpus make each other late in turn, by about a time slice. */
 static bool is_scheduling(const struct survey *survey, const struct sort *sort)
 {
-    double wait;
-    ptrdiff_t row = survey_top(survey, STATISTIC_WAIT, sort->waited, &wait);
-    return survey->shares_cpus && row >= 0 &&
-           wait < TIME_SLICES * survey_sum(&survey->places, STATISTIC_COUNT, (size_t)row,
-                                           sort->waited & ~AWAITS(POLL));
+    struct survey_call call = survey_top(survey, STATISTIC_WAIT, sort->waited);
+    return survey->shares_cpus && call.most > 0 &&
+           call.most < TIME_SLICES * survey_sum(&survey->places, STATISTIC_COUNT, call.row,
+                                                sort->waited & ~AWAITS(POLL));
 }
 
 static void tell_sort(struct blame *blame, size_t index)

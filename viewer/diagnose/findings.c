@@ -1,6 +1,7 @@
 #include "diagnose/findings.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "diagnose/hang.h"
 #include "diagnose/survey.h"
 
@@ -54,9 +55,7 @@ bool finding_fatal(enum finding_kind kind)
 
 void finding_free(struct finding *finding)
 {
-    for (ptrdiff_t i = 0; i < arrlen(finding->evidence); i++)
-        free(finding->evidence[i]);
-    arrfree(finding->evidence);
+    text_free_all(finding->evidence);
     arrfree(finding->ranks);
     free(finding->text);
     free(finding->remedy);

@@ -135,9 +135,8 @@ static bool answered(const struct wait_graph *graph, const struct link *link,
 {
     int32_t me = graph->catalog->processes[link->process].record.rank;
     int32_t them = graph->catalog->processes[link->blocker].record.rank;
-    size_t count;
-    const struct wire_leg *mine = wait_graph_legs(graph, link->process, &count);
-    for (size_t i = 0; i < count; i++)
+    const struct wire_leg *mine = graph->nodes[link->process].legs;
+    for (uint32_t i = 0; i < graph->nodes[link->process].leg_count; i++)
         if (mine[i].role == WIRE_LEG_SEND
                 ? mine[i].peer == them && wait_graph_fits(&mine[i], me, theirs)
                 : theirs->role == WIRE_LEG_SEND && wait_graph_fits(theirs, them, &mine[i]))
@@ -148,10 +147,10 @@ static bool answered(const struct wait_graph *graph, const struct link *link,
 /* An open request of the blocker that would release a link, but for its tag or communicator. */
 static const struct wire_leg *near_miss(const struct wait_graph *graph, const struct link *link)
 {
-    size_t count;
-    const struct wire_leg *legs = wait_graph_legs(graph, link->blocker, &count), *mine = link->leg;
+    const struct wait_graph_node *blocker = &graph->nodes[link->blocker];
+    const struct wire_leg *legs = blocker->legs, *mine = link->leg;
     int32_t rank = graph->catalog->processes[link->process].record.rank;
-    for (size_t i = 0; i < count && mine->role != WIRE_LEG_COLLECTIVE; i++)
+    for (uint32_t i = 0; i < blocker->leg_count && mine->role != WIRE_LEG_COLLECTIVE; i++)
         if (legs[i].role != WIRE_LEG_COLLECTIVE && legs[i].peer == rank &&
             (legs[i].role == WIRE_LEG_SEND) != (mine->role == WIRE_LEG_SEND) &&
             !answered(graph, link, &legs[i]))
@@ -214,13 +213,6 @@ static char *deadlock_text(const struct wait_graph *graph, const struct link *li
                            first.text, second.text, human_integer(arrlen(links)).text);
 }
 
-static void add_places(struct finding *finding, const struct wait_graph *graph)
-{
-    struct place *places = places_group(graph->catalog, graph->moment);
-    places_tell(places, finding);
-    places_free(places);
-}
-
 static void tell_link(const struct wait_graph *graph, const struct link *links,
                       const struct link *link, struct finding *finding)
 {
@@ -273,7 +265,7 @@ static void tell_deadlock(const struct wait_graph *graph, const struct deadlock 
         phrase_evidence(finding, "The circle has %s more ranks",
                         human_integer(arrlen(links) - MOST_LINES).text);
     if (arrlen(links) < arrlen(graph->moment->samples))
-        add_places(finding, graph);
+        places_report(catalog, graph->moment, finding);
 }
 
 static bool stalled(const struct wait_graph *graph, uint32_t id)
@@ -353,7 +345,7 @@ static void tell_stall(const struct wait_graph *graph, const uint32_t *waiters,
                                 "or ranks that poll for each other: look at what each awaits."),
         .target = {FINDING_VIEW_RANKS, (int32_t)(causes ? causes[0] : longest),
                    node->state->key.site, node->state->since, graph->now}};
-    add_places(finding, graph);
+    places_report(catalog, graph->moment, finding);
     if (causes)
         phrase_evidence(finding, "%s is process %d on %s", phrase_rank(catalog, causes[0]).text,
                         catalog->processes[causes[0]].record.pid,

@@ -21,31 +21,16 @@ struct phrase phrase(const char *format, ...)
     return phrase;
 }
 
-__attribute__((format(printf, 1, 0))) static char *sentence(const char *format, va_list arguments)
+char *phrase_sentence(const char *format, ...)
 {
     char line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     if (line[0] >= 'a' && line[0] <= 'z')
         line[0] += 'A' - 'a';
     return array_text(utf8_clean(line));
-}
-
-char *phrase_sentence(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = sentence(format, arguments);
-    va_end(arguments);
-    return text;
-}
-
-void phrase_evidence(struct finding *finding, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = sentence(format, arguments);
-    va_end(arguments);
-    arrput(finding->evidence, text);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -96,9 +81,8 @@ struct phrase phrase_ranks(const struct catalog *catalog, const uint32_t *proces
 static struct phrase phrase_site(const struct catalog *catalog, uint32_t id)
 {
     const struct wire_site *site = catalog_site(catalog, id);
-    const char *slash = strrchr(site->file, '/');
     if (*site->file && site->line)
-        return phrase("%s:%u", slash ? slash + 1 : site->file, site->line);
+        return phrase("%s:%u", basename(site->file), site->line);
     if (*site->function)
         return phrase("%s (%#llx)", site->function, (long long)site->offset);
     char label[DIMENSION_LABEL_SIZE];

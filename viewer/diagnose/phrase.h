@@ -1,6 +1,7 @@
 /* The parts of which findings build their sentences. Like human.h, they are returned by value. */
 #pragma once
 
+#include "base/array.h"
 #include "diagnose/findings.h"
 
 struct phrase {
@@ -13,8 +14,7 @@ struct phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2
 char *phrase_sentence(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Adds a line to a finding's evidence. */
-void phrase_evidence(struct finding *finding, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+#define phrase_evidence(finding, ...) arrput((finding)->evidence, phrase_sentence(__VA_ARGS__))
 
 /* The ranks of a stb_ds array of processes, ascending and once each, as a new stb_ds array. */
 int32_t *phrase_rank_numbers(const struct catalog *catalog, const uint32_t *processes);

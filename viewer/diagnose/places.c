@@ -42,17 +42,11 @@ static char *describe(const struct catalog *catalog, const struct place *place)
                            human_time((double)place->longest).text);
 }
 
-static int by_rank(const void *left, const void *right, void *catalog)
-{
-    return catalog_compare_processes(catalog_process(catalog, *(const uint32_t *)left),
-                                     catalog_process(catalog, *(const uint32_t *)right));
-}
-
 static int by_size(const void *left, const void *right, void *catalog)
 {
     const struct place *a = left, *b = right;
     ptrdiff_t more = arrlen(b->processes) - arrlen(a->processes);
-    return more ? (int)more : by_rank(a->processes, b->processes, catalog);
+    return more ? (int)more : catalog_compare_processes(a->processes, b->processes, catalog);
 }
 
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment)
@@ -88,8 +82,8 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
     hmfree(names);
 
     for (ptrdiff_t i = 0; i < arrlen(places); i++) {
-        qsort_r(places[i].processes, arrlenu(places[i].processes), sizeof(uint32_t), by_rank,
-                (void *)catalog);
+        qsort_r(places[i].processes, arrlenu(places[i].processes), sizeof(uint32_t),
+                catalog_compare_processes, (void *)catalog);
         places[i].text = describe(catalog, &places[i]);
     }
     if (places)
@@ -106,9 +100,11 @@ void places_free(struct place *places)
     arrfree(places);
 }
 
-void places_tell(const struct place *places, struct finding *finding)
+void places_report(const struct catalog *catalog, const struct wire_batch *moment,
+                   struct finding *finding)
 {
     enum { AT_EACH_END = 4 };
+    struct place *places = places_group(catalog, moment);
     ptrdiff_t count = arrlen(places), hidden = count - 2 * AT_EACH_END;
     for (ptrdiff_t i = 0; i < count; i++) {
         if (hidden <= 1 || i < AT_EACH_END || i >= count - AT_EACH_END)
@@ -116,4 +112,5 @@ void places_tell(const struct place *places, struct finding *finding)
         else if (i == AT_EACH_END)
             phrase_evidence(finding, "Ranks in %s more places", human_integer(hidden).text);
     }
+    places_free(places);
 }

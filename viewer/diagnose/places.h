@@ -24,5 +24,6 @@ struct place {
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment);
 void places_free(struct place *places);
 
-/* Adds places to a finding's evidence: all of a few, or the largest and the smallest. */
-void places_tell(const struct place *places, struct finding *finding);
+/* Adds a moment's places to a finding's evidence: all of a few, or the largest and the smallest. */
+void places_report(const struct catalog *catalog, const struct wire_batch *moment,
+                   struct finding *finding);

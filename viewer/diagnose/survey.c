@@ -116,9 +116,10 @@ void survey_free(struct survey *survey)
 const struct wire_batch *survey_moment(struct survey *survey, int part)
 {
     struct wire_batch *moment = &survey->parts[part - 1];
-    if (!moment->samples)
+    if (!(survey->parts_read & WIRE_BIT(part)))
         recording_moment(survey->recording,
                          survey->from + (survey->to - survey->from) / SURVEY_PARTS * part, moment);
+    survey->parts_read |= WIRE_BIT(part);
     return moment;
 }
 
@@ -155,24 +156,35 @@ double survey_real_share(const struct survey *survey, unsigned awaits)
     return all > 0 ? real / all : 1;
 }
 
-ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsigned awaits,
-                     double *sum)
+struct survey_call survey_top(const struct survey *survey, enum statistic statistic,
+                              unsigned awaits)
 {
-    ptrdiff_t top = -1;
-    *sum = 0;
-    for (size_t row = 0; row < survey->places.rows.count; row++) {
-        double value = survey_sum(&survey->places, statistic, row, awaits);
+    const struct table *places = &survey->places;
+    struct survey_call top = {.name = {"MPI"}};
+    for (size_t row = 0; row < places->rows.count; row++) {
+        double value = survey_sum(places, statistic, row, awaits);
         if (statistic == STATISTIC_TIME)
-            value -= survey_sum(&survey->places, STATISTIC_WAIT, row, awaits);
-        int64_t type = table_key(&survey->places.rows, row, SURVEY_TYPE);
-        bool starts =
-            strncmp(catalog_type_name(survey->catalog, (uint32_t)type), "MPI_Init", 8) == 0;
-        if (value > *sum && type >= WIRE_FIRST_ID && !starts) {
-            *sum = value;
-            top = (ptrdiff_t)row;
-        }
+            value -= survey_sum(places, STATISTIC_WAIT, row, awaits);
+        uint32_t type = (uint32_t)table_key(&places->rows, row, SURVEY_TYPE);
+        uint32_t site = (uint32_t)table_key(&places->rows, row, SURVEY_SITE);
+        bool starts = strncmp(catalog_type_name(survey->catalog, type), "MPI_Init", 8) == 0;
+        if (value > top.most && type >= WIRE_FIRST_ID && !starts)
+            top = (struct survey_call){value,
+                                       survey_sum(places, STATISTIC_TIME, row, awaits),
+                                       survey_sum(places, STATISTIC_COUNT, row, awaits),
+                                       site,
+                                       phrase_call(survey->catalog, type, site),
+                                       row};
     }
     return top;
+}
+
+double survey_total(const struct survey *survey, enum statistic statistic, unsigned awaits)
+{
+    double sum = 0;
+    for (size_t row = 0; row < survey->places.rows.count; row++)
+        sum += survey_sum(&survey->places, statistic, row, awaits);
+    return sum;
 }
 
 struct finding *survey_add(struct survey *survey, enum finding_kind kind, const uint32_t *processes,

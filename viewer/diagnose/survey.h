@@ -5,7 +5,7 @@
 #pragma once
 
 #include "diagnose/efficiency.h"
-#include "diagnose/findings.h"
+#include "diagnose/phrase.h"
 #include "query/query.h"
 #include "wire/batch.h"
 
@@ -26,6 +26,7 @@ struct survey {
     bool at_end;      /* the range reaches the end of the recording */
     struct wire_batch moment;              /* at the end of the range */
     struct wire_batch parts[SURVEY_PARTS]; /* for survey_moment() */
+    unsigned parts_read;
 
     struct survey_process *processes; /* by id */
     struct survey_process total;
@@ -64,12 +65,20 @@ bool survey_matters(const struct survey *survey, double lost);
 /* Of the waiting in the set `awaits`, the share in calls long enough to be more than latency. */
 double survey_real_share(const struct survey *survey, unsigned awaits);
 
-/*
- * The call in `places` with the most of a statistic in the set `awaits`, and that sum; or -1. Time
- * counts without its waiting.
- */
-ptrdiff_t survey_top(const struct survey *survey, enum statistic statistic, unsigned awaits,
-                     double *sum);
+struct survey_call {
+    double most; /* of the statistic that it was chosen by; 0 if there is no such call */
+    double time, count;
+    uint32_t site;
+    struct phrase name;
+    size_t row; /* in `places` */
+};
+
+/* The call in `places` with the most of a statistic in the set `awaits`; time less its waiting. */
+struct survey_call survey_top(const struct survey *survey, enum statistic statistic,
+                              unsigned awaits);
+
+/* The sum of a statistic over all of `places`, in the set `awaits`. */
+double survey_total(const struct survey *survey, enum statistic statistic, unsigned awaits);
 
 /* The sum of a row of a table whose columns are `awaits`, over a set of them. */
 double survey_sum(const struct table *table, enum statistic statistic, size_t row, unsigned awaits);

@@ -36,28 +36,6 @@ struct builder {
     struct open_send **inboxes; /* by process */
 };
 
-const struct wire_leg *wait_graph_legs(const struct wait_graph *graph, uint32_t process,
-                                       size_t *count)
-{
-    const struct wire_sample *sample = graph->nodes[process].sample;
-    *count = 0;
-    if (!sample || !sample->states.count || !graph->moment->pending)
-        return NULL;
-    const struct wire_state *states = &graph->moment->states[sample->states.first];
-    for (uint32_t i = 0; i < sample->states.count; i++)
-        *count += states[i].pending.count;
-    return &graph->moment->pending[states[0].pending.first];
-}
-
-static bool has_flag(const struct wait_graph *graph, uint32_t process, unsigned flag)
-{
-    const struct wire_sample *sample = graph->nodes[process].sample;
-    for (uint32_t i = 0; sample && i < sample->states.count; i++)
-        if (graph->moment->states[sample->states.first + i].flags & flag)
-            return true;
-    return false;
-}
-
 static struct wait_graph_node classify(const struct wait_graph *graph,
                                        const struct wire_sample *sample)
 {
@@ -65,6 +43,13 @@ static struct wait_graph_node classify(const struct wait_graph *graph,
     struct wait_graph_node node = {WAIT_GRAPH_ACTIVE, sample,
                                    moment_rank_state(graph->moment, sample), .first_in = -1};
     node.lasted = node.state ? sample->end - node.state->since : 0;
+    for (uint32_t i = 0; i < sample->states.count; i++) {
+        const struct wire_state *state = &graph->moment->states[sample->states.first + i];
+        if (!node.legs && state->pending.count)
+            node.legs = &graph->moment->pending[state->pending.first];
+        node.leg_count += state->pending.count;
+        node.unlisted |= (state->flags & WIRE_STATE_MORE) != 0;
+    }
 
     /* One that has only fallen silent may be stopped or cut off, and come back. */
     bool ended = process->ending == WIRE_ENDING_VANISHED ? process->code == 1 : process->ending;
@@ -145,9 +130,8 @@ static void link_message(struct builder *builder, uint32_t id, const struct wire
     struct wait_graph_edge edge = {id, peer < 0 ? group_node(builder, id, leg) : (uint32_t)peer,
                                    leg, .matched = false};
     if (leg->role == WIRE_LEG_SEND && peer >= 0) {
-        size_t count;
-        const struct wire_leg *legs = wait_graph_legs(graph, edge.to, &count);
-        for (size_t i = 0; i < count; i++)
+        const struct wire_leg *legs = graph->nodes[peer].legs;
+        for (uint32_t i = 0; i < graph->nodes[peer].leg_count; i++)
             if (wait_graph_fits(leg, catalog->processes[id].record.rank, &legs[i]))
                 edge.matched |= pair_up(graph, leg, id, &legs[i], edge.to, prospects);
     } else {
@@ -156,7 +140,7 @@ static void link_message(struct builder *builder, uint32_t id, const struct wire
             if (wait_graph_fits(inbox[i].leg, catalog->processes[inbox[i].sender].record.rank, leg))
                 edge.matched |= pair_up(graph, inbox[i].leg, inbox[i].sender, leg, id, prospects);
     }
-    prospects->open |= peer >= 0 && has_flag(graph, edge.to, WIRE_STATE_MORE);
+    prospects->open |= peer >= 0 && graph->nodes[peer].unlisted;
     prospects->matched |= edge.matched;
     prospects->unmatched |= !edge.matched;
     add_edge(graph, edge);
@@ -164,13 +148,12 @@ static void link_message(struct builder *builder, uint32_t id, const struct wire
 
 enum attendance { ABSENT, PRESENT, PASSED };
 
-static enum attendance attendance(const struct wait_graph *graph, uint32_t member,
+static enum attendance attendance(const struct wait_graph_node *member,
                                   const struct wire_leg *meeting)
 {
-    size_t count;
-    const struct wire_leg *legs = wait_graph_legs(graph, member, &count);
     enum attendance result = ABSENT;
-    for (const struct wire_leg *leg = legs; count--; leg++) {
+    for (uint32_t i = 0; i < member->leg_count; i++) {
+        const struct wire_leg *leg = &member->legs[i];
         if (leg->role != WIRE_LEG_COLLECTIVE || leg->comm != meeting->comm)
             continue;
         bool same = leg->sequence == meeting->sequence && leg->tag == meeting->tag;
@@ -188,7 +171,7 @@ static void link_collective(struct builder *builder, uint32_t id, const struct w
     struct wait_graph *graph = &builder->graph;
     int32_t root = catalog_peer(graph->catalog, id, leg->peer);
     bool for_root = state->key.awaits == WIRE_AWAITS_ROOT && root >= 0 &&
-                    attendance(graph, (uint32_t)root, leg) == ABSENT;
+                    attendance(&graph->nodes[root], leg) == ABSENT;
     add_edge(graph,
              (struct wait_graph_edge){id, for_root ? (uint32_t)root : group_node(builder, id, leg),
                                       leg, .matched = false});
@@ -246,12 +229,11 @@ static void link_group(struct wait_graph *graph, uint32_t id, const struct group
     int32_t *ranks = catalog_members(*comm->remote ? comm->remote : comm->members);
     for (ptrdiff_t i = 0; i < arrlen(ranks); i++) {
         int32_t member = catalog_peer(graph->catalog, group->waiter, ranks[i]);
-        if (member < 0 || has_flag(graph, (uint32_t)member, WIRE_STATE_MORE))
+        if (member < 0 || graph->nodes[member].unlisted)
             open |= !everyone;
         if (member < 0)
             continue;
-        enum attendance where =
-            collective ? attendance(graph, (uint32_t)member, group->leg) : ABSENT;
+        enum attendance where = collective ? attendance(&graph->nodes[member], group->leg) : ABSENT;
         if (where == ABSENT || (where == PASSED && everyone))
             add_edge(graph, (struct wait_graph_edge){.from = id, .to = (uint32_t)member});
     }
@@ -264,9 +246,8 @@ static void fill_inboxes(struct builder *builder)
 {
     const struct wait_graph *graph = &builder->graph;
     for (uint32_t id = 0; id < builder->processes; id++) {
-        size_t count;
-        const struct wire_leg *legs = wait_graph_legs(graph, id, &count);
-        for (size_t i = 0; i < count; i++) {
+        const struct wire_leg *legs = graph->nodes[id].legs;
+        for (uint32_t i = 0; i < graph->nodes[id].leg_count; i++) {
             int32_t peer = catalog_peer(graph->catalog, id, legs[i].peer);
             if (legs[i].role == WIRE_LEG_SEND && peer >= 0 && graph->nodes[id].state)
                 arrput(builder->inboxes[peer], ((struct open_send){id, &legs[i]}));

@@ -29,6 +29,9 @@ struct wait_graph_node {
     const struct wire_sample *sample;
     const struct wire_state *state; /* NULL once it has ended */
     int64_t lasted;
+    const struct wire_leg *legs; /* the open requests and finished collectives of all its threads */
+    uint32_t leg_count;
+    bool unlisted; /* it has open requests besides those */
     int32_t needs; /* how many more nodes must act before it can; it is stuck while positive */
     struct wire_range edges;
     int32_t first_in;
@@ -50,10 +53,6 @@ static inline bool wait_graph_stuck(const struct wait_graph *graph, uint32_t nod
 {
     return graph->nodes[node].needs > 0;
 }
-
-/* The open requests and finished collectives of all threads of a process. */
-const struct wire_leg *wait_graph_legs(const struct wait_graph *graph, uint32_t process,
-                                       size_t *count);
 
 /* Whether a receive or probe would take a send from the rank `sender` that is meant for it. */
 bool wait_graph_fits(const struct wire_leg *send, int32_t sender, const struct wire_leg *receive);

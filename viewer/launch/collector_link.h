@@ -30,14 +30,11 @@ struct collector_news {
     char output[OUTPUT_PIECE];
 };
 
-enum collector_order_kind {
-    COLLECTOR_JOB_STARTED,
-    COLLECTOR_JOB_NOT_STARTED, /* remove the recording */
-    COLLECTOR_JOB_ENDED,
-};
-
+/*
+ * The first order has the job's pid, or 0 if it could not be started: the recording is then
+ * removed. The second says how the job ended.
+ */
 struct collector_order {
-    enum collector_order_kind kind;
     int pid, status, signal;
     int stopped; /* an int, so that the packet has no padding */
 };

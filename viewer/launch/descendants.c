@@ -6,16 +6,26 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct lineage {
     pid_t key, value; /* a process and its parent */
 };
 
-void descendants_adopt(bool adopt)
+pid_t descendants_fork(int *link)
 {
-    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopt);
+    int pair[2];
+    *link = -1;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+        return -1;
+    pid_t pid = fork();
+    close(pair[pid != 0]);
+    if (pid < 0)
+        close(pair[0]);
+    else
+        *link = pair[pid == 0];
+    return pid;
 }
 
 static struct lineage *list_processes(void)

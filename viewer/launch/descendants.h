@@ -1,12 +1,11 @@
 /* The processes that descend from this one. A job in a script is many, and all must end with it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
-/* Whether descendants that lose their parent stay descendants. */
-void descendants_adopt(bool adopt);
+/* Like fork(), and gives parent and child each its end of a socket for packets; -1 on failure. */
+pid_t descendants_fork(int *link);
 
 /* Signals every descendant, but for the branch of `spared`. Returns their number. */
 size_t descendants_signal(int signal, pid_t spared);

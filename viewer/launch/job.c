@@ -64,32 +64,28 @@ struct job *job_detach(const struct job_options *options, struct job_result *res
 {
     *result = (struct job_result){.status = EXIT_FAILURE};
     streams_reserve();
-    int pair[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
+    fflush(NULL);
+    int link;
+    pid_t child = descendants_fork(&link);
+    if (child < 0) {
         error_write(error, "cannot start the job: %s", strerror(errno));
         return NULL;
     }
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        close(pair[0]);
-        supervise_detached(options, pair[1]);
-    }
-    close(pair[1]);
-    if (child > 0)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    if (child == 0)
+        supervise_detached(options, link);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 
     struct bulletin bulletin = {.error = {"cannot start the job: no process could be made for it"},
                                 .result = *result};
-    TEMP_FAILURE_RETRY(recv(pair[0], &bulletin, sizeof bulletin, 0));
+    TEMP_FAILURE_RETRY(recv(link, &bulletin, sizeof bulletin, 0));
     *result = bulletin.result;
     if (!bulletin.started) {
         *error = bulletin.error;
-        close(pair[0]);
+        close(link);
         return NULL;
     }
     struct job *job = array_zeroed(1, sizeof *job);
-    *job = (struct job){.supervisor = pair[0], .result = *result};
+    *job = (struct job){.supervisor = link, .result = *result};
     return job;
 }
 

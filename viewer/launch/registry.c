@@ -4,6 +4,7 @@
 #include "base/host.h"
 #include "base/path.h"
 #include "base/staging.h"
+#include "base/text.h"
 #include "store/recording.h"
 
 #include <dirent.h>
@@ -42,28 +43,26 @@ static int is_entry(const struct dirent *file)
     return suffix && strcmp(suffix, ENTRY_SUFFIX) == 0;
 }
 
-/* Calls `visit` with the path of each entry, newest first. */
-static void each_entry(void (*visit)(void *context, const char *path, int index), void *context)
+/* The paths of the entries, newest first, for text_free_all(). */
+static char **list_files(void)
 {
-    char *folder = path_of_state("jobs");
+    char *folder = path_of_state("jobs"), **paths = NULL;
     struct dirent **files = NULL;
-    int count = folder ? scandir(folder, &files, is_entry, versionsort) : 0;
-    for (int i = count - 1; i >= 0; i--) {
-        char *path = path_join(folder, files[i]->d_name, "");
-        visit(context, path, count - 1 - i);
-        free(path);
+    for (int i = folder ? scandir(folder, &files, is_entry, versionsort) : 0; i-- > 0;) {
+        arrput(paths, path_join(folder, files[i]->d_name, ""));
         free(files[i]);
     }
     free(folder);
     free(files);
+    return paths;
 }
 
-static void list_entry(void *list, const char *path, int index)
+static void list_entry(struct registry_entry **entries, const char *path)
 {
-    (void)index;
-    struct registry_entry entry, **entries = list;
+    struct registry_entry entry;
     if (!read_entry(path, &entry))
         return;
+
     /* A path is used again after its recording was deleted, and then belongs to the newer job. */
     bool current = access(entry.path, F_OK) == 0;
     for (size_t i = 0; i < arrlenu(*entries) && current; i++)
@@ -98,7 +97,10 @@ static void describe(struct registry_entry *entry)
 struct registry_entry *registry_list(void)
 {
     struct registry_entry *entries = NULL;
-    each_entry(list_entry, &entries);
+    char **paths = list_files();
+    for (size_t i = 0; i < arrlenu(paths); i++)
+        list_entry(&entries, paths[i]);
+    text_free_all(paths);
     for (size_t i = 0, running = 0; i < arrlenu(entries); i++) {
         describe(&entries[i]);
         struct registry_entry entry = entries[i];
@@ -118,19 +120,20 @@ void registry_free(struct registry_entry *entries)
 }
 
 /* A job that seems to run may have lost its collector, so even those have a limit. */
-static void prune_entry(void *unused, const char *path, int index)
+static void prune(void)
 {
-    (void)unused;
-    if (index < REGISTRY_LIMIT)
-        return;
-    struct registry_entry entry;
-    bool running = false;
-    if (index < 10 * REGISTRY_LIMIT && read_entry(path, &entry)) {
-        running = !(entry.job.flags & WIRE_JOB_CLOSED);
-        free(entry.storage);
+    char **paths = list_files();
+    for (int i = REGISTRY_LIMIT; i < arrlen(paths); i++) {
+        struct registry_entry entry;
+        bool running = false;
+        if (i < 10 * REGISTRY_LIMIT && read_entry(paths[i], &entry)) {
+            running = !(entry.job.flags & WIRE_JOB_CLOSED);
+            free(entry.storage);
+        }
+        if (!running)
+            unlink(paths[i]);
     }
-    if (!running)
-        unlink(path);
+    text_free_all(paths);
 }
 
 void registry_save(const char *path, const struct wire_job *job)
@@ -152,5 +155,5 @@ void registry_save(const char *path, const struct wire_job *job)
     free(entry);
     arrfree(bytes);
     if (!(job->flags & WIRE_JOB_CLOSED))
-        each_entry(prune_entry, NULL);
+        prune();
 }

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,24 +72,21 @@ static void order(const struct supervisor *supervisor, struct collector_order or
 static bool start_collector(struct supervisor *supervisor, const int outputs[OUTPUT_STREAMS],
                             struct collector_greeting *greeting)
 {
-    int pair[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+    pid_t pid = descendants_fork(&supervisor->channel);
+    if (pid < 0)
         return error_set(&greeting->error, "cannot start the collector: %s", strerror(errno));
-    pid_t pid = fork();
     if (pid == 0) {
-        close(pair[0]);
         for (int i = 0; i < OUTPUT_STREAMS; i++)
             close(outputs[i]);
         streams_detach(supervisor->options->output == JOB_OUTPUT_KEPT ? STDOUT_FILENO
                                                                       : STDERR_FILENO);
-        _exit(supervisor->options->collector(supervisor->options, pair[1], supervisor->streams));
+        _exit(supervisor->options->collector(supervisor->options, supervisor->channel,
+                                             supervisor->streams));
     }
-    error_write(&greeting->error, "cannot start the collector: %s",
-                pid < 0 ? strerror(errno) : "it crashed");
-    close(pair[1]);
-    supervisor->collector = pid > 0 ? pid : 0;
-    supervisor->channel = pair[0];
-    return recv(pair[0], greeting, sizeof *greeting, 0) == sizeof *greeting && greeting->ready;
+    error_write(&greeting->error, "cannot start the collector: it crashed");
+    supervisor->collector = pid;
+    return recv(supervisor->channel, greeting, sizeof *greeting, 0) == sizeof *greeting &&
+           greeting->ready;
 }
 
 static _Noreturn void become_job(const struct supervisor *supervisor,
@@ -112,17 +110,15 @@ static _Noreturn void become_job(const struct supervisor *supervisor,
 /* Returns 0, or why the command could not be run. */
 static int start_job(struct supervisor *supervisor, const int outputs[OUTPUT_STREAMS])
 {
-    int pair[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+    int report, cause = 0;
+    pid_t pid = descendants_fork(&report);
+    if (pid < 0)
         return errno;
-    pid_t pid = fork();
     if (pid == 0)
-        become_job(supervisor, outputs, pair[1]);
-    int cause = pid < 0 ? errno : 0;
-    close(pair[1]);
-    if (recv(pair[0], &cause, sizeof cause, 0) > 0)
+        become_job(supervisor, outputs, report);
+    if (recv(report, &cause, sizeof cause, 0) > 0)
         waitpid(pid, NULL, 0);
-    close(pair[0]);
+    close(report);
     supervisor->job = cause ? 0 : pid;
     return cause;
 }
@@ -180,8 +176,7 @@ static bool start_both(struct supervisor *supervisor, int outputs[OUTPUT_STREAMS
     int cause = start_job(supervisor, outputs);
     if (cause)
         return explain(options->argv[0], cause, supervisor->result, error);
-    order(supervisor,
-          (struct collector_order){.kind = COLLECTOR_JOB_STARTED, .pid = supervisor->job});
+    order(supervisor, (struct collector_order){.pid = supervisor->job});
     if (options->observer.started)
         options->observer.started(options->observer.context, greeting.path,
                                   greeting.renamed ? options->path : NULL);
@@ -217,7 +212,7 @@ bool supervisor_start(struct supervisor *supervisor, const struct job_options *o
     if (started)
         return true;
 
-    order(supervisor, (struct collector_order){.kind = COLLECTOR_JOB_NOT_STARTED});
+    order(supervisor, (struct collector_order){.pid = 0});
     if (supervisor->collector)
         waitpid(supervisor->collector, NULL, 0);
     result->path[0] = '\0';
@@ -232,7 +227,7 @@ static void stop_job(struct supervisor *supervisor)
     supervisor->result->stopped = true;
     supervisor->kill_time = host_now() + STOP_GRACE;
     last_signal = SIGTERM;
-    descendants_adopt(true);
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL); /* descendants that lose their parent stay descendants */
     descendants_signal(SIGTERM, supervisor->collector);
 }
 
@@ -308,8 +303,7 @@ static void check_job(struct supervisor *supervisor)
     /* Hydra may exit with 0 after SIGTERM, and a job that we ended is no success. */
     if (supervisor->result->stopped && supervisor->result->status == 0)
         supervisor->result->status = STATUS_SIGNALLED + SIGTERM;
-    order(supervisor, (struct collector_order){.kind = COLLECTOR_JOB_ENDED,
-                                               .status = supervisor->result->status,
+    order(supervisor, (struct collector_order){.status = supervisor->result->status,
                                                .signal = killed ? ending.si_status : last_signal,
                                                .stopped = supervisor->result->stopped});
 }
@@ -376,7 +370,7 @@ void supervisor_wait(struct supervisor *supervisor)
         while (descendants_signal(0, supervisor->collector) && host_now() < supervisor->kill_time)
             await_event(supervisor, host_now() + TICK / 10);
         descendants_signal(SIGKILL, supervisor->collector);
-        descendants_adopt(false);
+        prctl(PR_SET_CHILD_SUBREAPER, 0UL);
     }
     while (spill_output(supervisor) && host_now() < deadline)
         continue;

@@ -66,8 +66,7 @@ static int compare_values(const struct catalog *catalog, enum dimension dimensio
         order = strcmp(catalog_type_name(catalog, (uint32_t)a),
                        catalog_type_name(catalog, (uint32_t)b));
     } else if (dimension == DIMENSION_PROCESS) {
-        order = catalog_compare_processes(catalog_process(catalog, (uint32_t)a),
-                                          catalog_process(catalog, (uint32_t)b));
+        order = catalog_compare_processes(&(uint32_t){a}, &(uint32_t){b}, (void *)catalog);
     }
     return order ? order : COMPARE(a, b);
 }

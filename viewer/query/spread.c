@@ -11,27 +11,22 @@
 
 #include <string.h>
 
-/* The part of a sample that one bin holds. */
-struct slice {
-    int64_t begin, end;
-};
-
-static struct slice clip(struct slice slice, int64_t begin, int64_t end)
+static struct interval clip(struct interval part, int64_t from, int64_t to)
 {
-    slice.begin = MIN(MAX(slice.begin, begin), end);
-    slice.end = MAX(MIN(slice.end, end), slice.begin);
-    return slice;
+    part.from = MIN(MAX(part.from, from), to);
+    part.to = MAX(MIN(part.to, to), part.from);
+    return part;
 }
 
-static int64_t overlap(struct slice slice, int64_t begin, int64_t end)
+static int64_t overlap(struct interval part, int64_t from, int64_t to)
 {
-    slice = clip(slice, begin, end);
-    return slice.end - slice.begin;
+    part = clip(part, from, to);
+    return part.to - part.from;
 }
 
-static struct slice slice_of(const struct wire_span *span, const struct wire_sample *sample)
+static struct interval slice_of(const struct wire_span *span, const struct wire_sample *sample)
 {
-    return clip((struct slice){span->begin, span->begin + span->duration}, sample->begin,
+    return clip((struct interval){span->begin, span->begin + span->duration}, sample->begin,
                 sample->end);
 }
 
@@ -46,10 +41,10 @@ static int64_t take(int64_t *rest, int64_t amount)
 static void place_span(struct sums *sums, const struct wire_sample *sample,
                        const struct wire_span *span, struct wire_cell *rest)
 {
-    struct slice slice = slice_of(span, sample);
+    struct interval slice = slice_of(span, sample);
     int64_t *left = rest->value, returned[WIRE_MEASURES] = {0};
-    int64_t time = take(&left[WIRE_TIME], slice.end - slice.begin);
-    int64_t wait = take(&left[WIRE_WAIT], MIN(span->wait, slice.end - slice.begin));
+    int64_t time = take(&left[WIRE_TIME], slice.to - slice.from);
+    int64_t wait = take(&left[WIRE_WAIT], MIN(span->wait, slice.to - slice.from));
     int64_t guessed = take(&left[WIRE_GUESSED], span->flags & WIRE_SPAN_GUESSED ? wait : 0);
     returned[WIRE_SENT] = take(&left[WIRE_SENT], span->sent);
     returned[WIRE_RECEIVED] = take(&left[WIRE_RECEIVED], span->received);
@@ -63,18 +58,18 @@ static void place_span(struct sums *sums, const struct wire_sample *sample,
     }
 
     /* A call waits first, and is counted with its bytes in the last instant before it returns. */
-    int last = sums_bin(sums, MAX(slice.end - 1, sample->begin));
-    int first = MIN(sums_bin(sums, slice.begin), last);
+    int last = sums_bin(sums, MAX(slice.to - 1, sample->begin));
+    int first = MIN(sums_bin(sums, slice.from), last);
     if (last < 0 || first >= sums->bins)
         return;
     ptrdiff_t group = sums_group(sums, sample->process, &rest->key);
     for (int bin = MAX(first, 0); group != SUMS_LEFT_OUT && bin <= MIN(last, sums->bins - 1);
          bin++) {
-        struct slice held = {sums->edges[bin], sums->edges[bin + 1]};
+        struct interval held = {sums->edges[bin], sums->edges[bin + 1]};
         int64_t unreturned[WIRE_MEASURES] = {0}, *values = bin == last ? returned : unreturned;
-        values[WIRE_TIME] = overlap(held, slice.begin, slice.begin + time);
-        values[WIRE_WAIT] = overlap(held, slice.begin, slice.begin + wait);
-        values[WIRE_GUESSED] = overlap(held, slice.begin, slice.begin + guessed);
+        values[WIRE_TIME] = overlap(held, slice.from, slice.from + time);
+        values[WIRE_WAIT] = overlap(held, slice.from, slice.from + wait);
+        values[WIRE_GUESSED] = overlap(held, slice.from, slice.from + guessed);
         sums_add(sums, group, bin, values);
     }
 }
@@ -100,7 +95,7 @@ static inline void measure_cuts(struct cuts *cuts, const struct sums *sums,
     size_t next = 0;
     for (int i = 0; i < cuts->count; i++) {
         int64_t edge = MIN(MAX(sums->edges[cuts->first_bin + i], sample->begin), sample->end);
-        for (; next < span_count && slice_of(&spans[next], sample).end <= edge; next++)
+        for (; next < span_count && slice_of(&spans[next], sample).to <= edge; next++)
             covered += (double)overlap(slice_of(&spans[next], sample), 0, edge);
         int64_t begun = next < span_count ? overlap(slice_of(&spans[next], sample), 0, edge) : 0;
         double passed = ((double)(edge - sample->begin) - covered - (double)begun) / free_time;

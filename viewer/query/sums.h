@@ -34,7 +34,7 @@ struct sums {
     bool sketch;
 };
 
-/* The group of a cell, or TALLY_LEFT_OUT if the table or a filter leaves it out. */
+/* The group of a cell, or SUMS_LEFT_OUT if the table or a filter leaves it out. */
 ptrdiff_t sums_group(struct sums *sums, uint32_t process, const struct wire_key *key);
 
 /* Whether the filters let anything of a process through. */

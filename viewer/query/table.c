@@ -1,6 +1,7 @@
 #include "query/table.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
@@ -46,9 +47,7 @@ const char *table_label(const struct table *table, const struct table_axis *axis
 
 static void free_axis(struct table_axis *axis)
 {
-    for (size_t i = 0; i < arrlenu(axis->labels); i++)
-        free(axis->labels[i]);
-    arrfree(axis->labels);
+    text_free_all(axis->labels);
     free(axis->values);
 }
 

@@ -120,41 +120,37 @@ static void forget_derived(struct catalog *catalog)
     arrfree(catalog->steps);
 }
 
-int catalog_compare_processes(const struct catalog_process *a, const struct catalog_process *b)
+int catalog_compare_processes(const void *a, const void *b, void *catalog)
 {
-    const struct wire_process *x = &a->record, *y = &b->record;
+    const struct wire_process *x = &catalog_process(catalog, *(const uint32_t *)a)->record;
+    const struct wire_process *y = &catalog_process(catalog, *(const uint32_t *)b)->record;
     if (x->step != y->step)
         return COMPARE(x->step, y->step);
     return x->rank != y->rank ? COMPARE((uint32_t)x->rank, (uint32_t)y->rank)
                               : COMPARE(x->id, y->id);
 }
 
-static int compare_processes(const void *a, const void *b)
-{
-    return catalog_compare_processes(*(struct catalog_process *const *)a,
-                                     *(struct catalog_process *const *)b);
-}
-
 static void derive_nodes(struct catalog *catalog)
 {
     size_t count = arrlenu(catalog->processes);
-    struct catalog_process **order = array_zeroed(count, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = &catalog->processes[i];
-    qsort(order, count, sizeof *order, compare_processes);
+    uint32_t *order = array_zeroed(count, sizeof *order);
+    for (uint32_t id = 0; id < count; id++)
+        order[id] = id;
+    qsort_r(order, count, sizeof *order, catalog_compare_processes, catalog);
 
     struct {
         const char *key;
         uint32_t value;
     } *by_host = NULL;
     for (size_t i = 0; i < count; i++) {
-        const char *host = order[i]->record.host;
+        struct catalog_process *process = &catalog->processes[order[i]];
+        const char *host = process->record.host;
         if (hmgeti(by_host, host) < 0) {
             hmput(by_host, host, (uint32_t)arrlenu(catalog->nodes));
             arrput(catalog->nodes, (struct catalog_node){.host = host});
         }
-        order[i]->node = hmget(by_host, host);
-        arrput(catalog->nodes[order[i]->node].processes, order[i]->record.id);
+        process->node = hmget(by_host, host);
+        arrput(catalog->nodes[process->node].processes, order[i]);
     }
     hmfree(by_host);
     free(order);

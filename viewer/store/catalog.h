@@ -68,8 +68,8 @@ const char *catalog_type_name(const struct catalog *catalog, uint32_t id);
 /* The innermost region that both lie in, or are; `b` if `a` is inside that. */
 uint32_t catalog_common_region(const struct catalog *catalog, uint32_t a, uint32_t b);
 
-/* Orders by step, then rank; those whose rank is unknown come last. */
-int catalog_compare_processes(const struct catalog_process *a, const struct catalog_process *b);
+/* For qsort_r() on ids of processes: by step, then rank; those whose rank is unknown come last. */
+int catalog_compare_processes(const void *a, const void *b, void *catalog);
 
 /* The process that is `rank` in the world of `process`, or -1. */
 int32_t catalog_peer(const struct catalog *catalog, uint32_t process, int32_t rank);

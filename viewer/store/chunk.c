@@ -193,16 +193,9 @@ uint32_t chunk_file_version(int descriptor)
     return le32toh(start.version);
 }
 
-static int64_t get_up_to(struct wire_reader *fields, int64_t most)
-{
-    uint64_t value = wire_get(fields);
-    fields->failed |= value > (uint64_t)most;
-    return fields->failed ? 0 : (int64_t)value;
-}
-
 static int64_t get_link(struct wire_reader *fields, const struct chunk *chunk)
 {
-    int64_t distance = get_up_to(fields, chunk->offset - CHUNK_FIRST_OFFSET);
+    int64_t distance = wire_get_up_to(fields, chunk->offset - CHUNK_FIRST_OFFSET);
     return distance ? chunk->offset - distance : 0;
 }
 
@@ -211,19 +204,19 @@ static bool parse_header(struct wire_reader fields, struct chunk *chunk)
 {
     uint64_t kind = wire_get(&fields);
     chunk->kind = MIN(kind, CHUNK_KINDS);
-    chunk->level = (int)get_up_to(&fields, kind < CHUNK_KINDS ? MAX_LEVEL : INT_MAX);
-    for (int64_t i = 0, links = get_up_to(&fields, UINT8_MAX); i < links; i++) {
+    chunk->level = (int)wire_get_up_to(&fields, kind < CHUNK_KINDS ? MAX_LEVEL : INT_MAX);
+    for (int64_t i = 0, links = wire_get_up_to(&fields, UINT8_MAX); i < links; i++) {
         int64_t link = get_link(&fields, chunk);
         if (i < CHUNK_KINDS)
             chunk->before[i] = link;
     }
     chunk->last_child = get_link(&fields, chunk);
-    chunk->begin = get_up_to(&fields, WIRE_MAX_VALUE);
-    chunk->end = chunk->begin + get_up_to(&fields, WIRE_MAX_VALUE - chunk->begin);
+    chunk->begin = wire_get_up_to(&fields, WIRE_MAX_VALUE);
+    chunk->end = chunk->begin + wire_get_up_to(&fields, WIRE_MAX_VALUE - chunk->begin);
     chunk->limit = chunk->body;
     chunk->tables = WIRE_ALL_TABLES;
-    for (int64_t part = 0, parts = get_up_to(&fields, UINT8_MAX); part < parts; part++) {
-        int64_t size = get_up_to(&fields, INT32_MAX);
+    for (int64_t part = 0, parts = wire_get_up_to(&fields, UINT8_MAX); part < parts; part++) {
+        int64_t size = wire_get_up_to(&fields, INT32_MAX);
         chunk->limit += size;
         if (part < WIRE_TABLES && !(chunk->sizes[part] = (uint32_t)size))
             chunk->tables &= ~WIRE_BIT(part);

@@ -418,6 +418,5 @@ void blamer_fill(struct blamer *blamer, const struct catalog *catalog, struct wi
     for (ptrdiff_t id = 0; id < arrlen(blamer->accounts); id++)
         remember(&blamer->histories[id], &blamer->accounts[id]);
 
-    stretches_choose(&blamer->stretches, frame, arrlenu(catalog->processes));
     stretches_charge(&blamer->stretches, frame, blamer->owed);
 }

@@ -91,7 +91,7 @@ static void choose_in(struct stretches *stretches, const struct wire_batch *fram
         *choice = best;
 }
 
-void stretches_choose(struct stretches *stretches, const struct wire_batch *frame, size_t processes)
+static void choose(struct stretches *stretches, const struct wire_batch *frame, size_t processes)
 {
     while (arrlenu(stretches->choices) < processes)
         arrput(stretches->choices, ((struct stretch_choice){.key = WIRE_EMPTY_KEY}));
@@ -117,6 +117,7 @@ void stretches_choose(struct stretches *stretches, const struct wire_batch *fram
 
 void stretches_charge(struct stretches *stretches, struct wire_batch *frame, struct blame *owed)
 {
+    choose(stretches, frame, arrlenu(owed));
     struct wire_cell *cells = stretches->spare;
     arrclear(cells);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++) {

@@ -16,14 +16,13 @@ struct stretches {
 
 void stretches_free(struct stretches *stretches);
 
-/* Chooses for each process of a frame. One that hardly left MPI keeps its earlier stretch. */
-void stretches_choose(struct stretches *stretches, const struct wire_batch *frame,
-                      size_t processes);
-
 /* Waiting of each sort, by enum wire_awaits, in nanoseconds. */
 struct blame {
     double time[WIRE_AWAITS_COUNT];
 };
 
-/* Moves the blame of each process that has a sample into new cells under its stretch. */
+/*
+ * Moves the blame of each process that has a sample into new cells under its stretch. One that
+ * hardly left MPI keeps its earlier stretch. `owed` is a stb_ds array, by process.
+ */
 void stretches_charge(struct stretches *stretches, struct wire_batch *frame, struct blame *owed);

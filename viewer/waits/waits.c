@@ -40,8 +40,6 @@ struct waits *waits_new(void)
 
 void waits_free(struct waits *waits)
 {
-    if (!waits)
-        return;
     ledger_free(waits->ledger);
     wire_batch_free(&waits->held);
     guesser_free(&waits->guesser);
