@@ -19,7 +19,7 @@
 /* MPICH leaves the status of an MPI_Isendrecv unset. */
 enum { ABI_EXCHANGE_HAS_STATUS = false };
 
-/* The top two bits tell invalid, built-in and allocated handles; the next four, the sort. */
+/* The top two bits tell invalid, built-in and allocated handles; the next four, the kind. */
 HOT bool abi_is_type(MPI_Datatype type)
 {
     return (uint32_t)type >> 30 && ((uint32_t)type >> 26 & 15) == ((uint32_t)MPI_BYTE >> 26 & 15);

@@ -79,7 +79,7 @@ STEP bool call_begin(struct call *call, enum type type, enum wire_kind kind, str
 
     uint64_t now = meter_open(meter);
     uint32_t cpu = PEEK(*meter->cpu);
-    meter_end_stretch(meter, now, site, cpu);
+    meter_end_burst(meter, now, site, cpu);
     meter->now.frame = (uintptr_t)caller.frame;
     meter->now.leg_count = meter->now.request_count = 0;
     meter->now.any = false;

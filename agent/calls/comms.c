@@ -2,7 +2,7 @@
 #include "calls/collective_call.h"
 
 /* For calls among processes that share no communicator yet. */
-HOOK(meeting)
+HOOK(founding)
 {
     call_awaits(call, WIRE_AWAITS_ALL);
 }

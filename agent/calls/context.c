@@ -145,5 +145,7 @@ void context_copy(uint64_t handle, const struct context *parent, uint64_t origin
 
 void context_remove(uint64_t handle)
 {
-    table_forget(&contexts, handle);
+    struct slot slot = table_find(&contexts, handle);
+    if (slot.key)
+        table_remove(slot);
 }

@@ -153,15 +153,15 @@
     X(Dist_graph_create, ONE, collective, derived, comm, WORDS_7, new_comm) \
     X(Dist_graph_create_adjacent, ONE, collective, derived, comm, WORDS_8, new_comm) \
     X(Intercomm_create, ONE, collective, founded, comm, WORDS_4, new_comm) \
-    X(Comm_create_group, ONE, meeting, founded, WORDS_3, new_comm) \
-    X(Comm_create_from_group, ONE, meeting, founded, WORDS_4, new_comm) \
-    X(Intercomm_create_from_groups, ONE, meeting, founded, WORDS_7, new_comm) \
+    X(Comm_create_group, ONE, founding, founded, WORDS_3, new_comm) \
+    X(Comm_create_from_group, ONE, founding, founded, WORDS_4, new_comm) \
+    X(Intercomm_create_from_groups, ONE, founding, founded, WORDS_7, new_comm) \
     X(Comm_spawn, ONE, collective, founded, WORDS_5, comm, new_comm, w6) \
     X(Comm_spawn_multiple, ONE, collective, founded, WORDS_6, comm, new_comm, w7) \
     X(Comm_accept, ONE, collective, founded, WORDS_3, comm, new_comm) \
     X(Comm_connect, ONE, collective, founded, WORDS_3, comm, new_comm) \
-    X(Comm_join, ONE, meeting, founded, w1, new_comm) \
-    X(Comm_shrink, MPIX, meeting, founded, w1, new_comm) \
+    X(Comm_join, ONE, founding, founded, w1, new_comm) \
+    X(Comm_shrink, MPIX, founding, founded, w1, new_comm) \
     X(Comm_agree, MPIX, collective, collective_returned, comm, w1) \
     X(Comm_set_name, ONE, none, named, comm, name) \
     X(Comm_free, ONE, dropping, none, new_comm) \

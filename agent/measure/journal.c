@@ -22,13 +22,6 @@ void journal_reset(struct journal *journal, bool tracing, uint32_t quota, uint64
     journal->bar = bar;
 }
 
-void journal_destroy(struct journal *journal)
-{
-    budget_give(journal->entries, journal->capacity * sizeof *journal->entries);
-    budget_give(journal->legs, journal->leg_capacity * sizeof *journal->legs);
-    *journal = (struct journal){0};
-}
-
 /* The least number of ticks that weighs more than `weight`. */
 static uint64_t ticks_above(unsigned weight)
 {

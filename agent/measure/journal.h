@@ -1,5 +1,5 @@
 /*
- * One thread's single calls and stretches during one interval, in the order of time.
+ * One thread's single calls and bursts during one interval, in the order of time.
  *
  * While tracing it takes them all. Otherwise, and once a trace has no more room, it keeps the
  * weightiest: whenever it holds twice its quota it drops the lighter half and raises the bar.
@@ -41,7 +41,6 @@ HOT uint8_t journal_weight(uint64_t ticks)
 }
 
 void journal_reset(struct journal *journal, bool tracing, uint32_t quota, uint64_t bar);
-void journal_destroy(struct journal *journal);
 
 /* Keeps only the `quota` weightiest of the entries that are not settled. */
 void journal_thin(struct journal *journal, uint32_t quota);

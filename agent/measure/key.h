@@ -54,7 +54,7 @@ HOT struct key key_make(uint32_t type, enum wire_kind kind, uint32_t site, uint3
     return key;
 }
 
-/* The key of a stretch outside MPI. */
+/* The key of a burst outside MPI. */
 HOT struct key key_outside(uint32_t site, uint32_t until, uint32_t region, uint32_t cpu)
 {
     bool marked = region != WIRE_NONE;

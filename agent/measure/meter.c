@@ -16,7 +16,7 @@
 /* In nanoseconds. */
 enum {
     SHORTEST_SPAN = 2000,
-    SHORTEST_TRACED_STRETCH = 100000, /* a trace has the others as the gaps between its calls */
+    SHORTEST_TRACED_BURST = 100000, /* a trace has the others as the gaps between its calls */
     FIRST_PAUSE = 50000,
     LONGEST_PAUSE = 2000000,
     PATIENCE = 1000000000,
@@ -29,14 +29,14 @@ static struct meter *_Atomic meters;
 static atomic_bool started;
 static _Atomic uint32_t span_quota = 64;
 static bool tracing, has_barrier;
-static uint64_t shortest_span, shortest_traced_stretch;
+static uint64_t shortest_span, shortest_traced_burst;
 static pthread_key_t exit_key;
 
 static void set_bars(struct meter *meter, const struct journal *journal)
 {
     bool all_calls = journal->tracing || meter->momentum >= journal->bar;
     meter->call_bar = all_calls ? 0 : journal->bar;
-    meter->other_bar = journal->tracing ? shortest_traced_stretch : journal->bar;
+    meter->other_bar = journal->tracing ? shortest_traced_burst : journal->bar;
 }
 
 /* What began before the cut has a span in the last sample, which needs its end in this one. */
@@ -79,12 +79,12 @@ void meter_note_call(struct meter *meter, const struct cell *cell, uint64_t now,
     set_bars(meter, journal);
 }
 
-void meter_note_stretch(struct meter *meter, struct cell *cell, uint64_t now)
+void meter_note_burst(struct meter *meter, struct cell *cell, uint64_t now)
 {
     struct bank *bank = PEEK(meter->bank);
     struct journal *journal = &bank->journal;
     uint64_t since = meter->now.since, duration = now - since;
-    bool wanted = journal->tracing ? meter->boundary || duration >= shortest_traced_stretch
+    bool wanted = journal->tracing ? meter->boundary || duration >= shortest_traced_burst
                                    : duration >= journal->bar;
     if (wanted || since < meter->from)
         journal_add(journal, (struct entry){.since = since,
@@ -99,17 +99,17 @@ void meter_note_stretch(struct meter *meter, struct cell *cell, uint64_t now)
     set_bars(meter, journal);
 }
 
-static void end_stretch_at_boundary(struct meter *meter)
+static void end_burst_at_boundary(struct meter *meter)
 {
     uint64_t now = meter_open(meter);
     meter->boundary = true;
     meter->other_bar = 0;
-    meter_end_stretch(meter, now, WIRE_NONE, PEEK(*meter->cpu));
+    meter_end_burst(meter, now, WIRE_NONE, PEEK(*meter->cpu));
 }
 
 void meter_change_region(struct meter *meter, uint32_t region, bool entry)
 {
-    end_stretch_at_boundary(meter);
+    end_burst_at_boundary(meter);
     meter->now.region = region;
     meter->entered = entry;
     meter->boundary = true;
@@ -220,7 +220,7 @@ static void detach(void *pointer)
     struct meter *meter = pointer;
     if (meter->now.frame) /* it ended inside MPI_Init or MPI_Finalize */
         meter_end_call(meter, meter_open(meter), meter->now.call, 0, 0, 0);
-    end_stretch_at_boundary(meter);
+    end_burst_at_boundary(meter);
     meter->now.since = 0;
     meter_close(meter);
     meter_self = NULL;
@@ -240,7 +240,7 @@ struct meter *meter_start(uint64_t start, bool trace)
     has_barrier = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
     tracing = trace;
     shortest_span = clock_ticks_in(SHORTEST_SPAN);
-    shortest_traced_stretch = clock_ticks_in(SHORTEST_TRACED_STRETCH);
+    shortest_traced_burst = clock_ticks_in(SHORTEST_TRACED_BURST);
     struct meter *first = attach(start);
     STORE(started, first != NULL);
     return first;

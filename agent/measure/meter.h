@@ -16,7 +16,7 @@ enum { METER_REQUESTS = 64 };
 
 /* What a thread is doing. Times are ticks. */
 struct activity {
-    uint64_t since;   /* the start of the call or stretch; 0 if no thread has this meter */
+    uint64_t since;   /* the start of the call or burst; 0 if no thread has this meter */
     uint64_t polling; /* the start of the run of failed polls that the last call was in, or 0 */
     uintptr_t frame;  /* the caller's stack pointer during a call, else 0 */
     struct key call;  /* the present call, or the last */
@@ -37,7 +37,7 @@ struct bank {
 
 struct meter {
     atomic_bool busy;
-    bool entered;  /* this stretch began with the entry into a region */
+    bool entered;  /* this burst began with the entry into a region */
     bool boundary; /* or with an exit */
     _Atomic uint64_t cut;
     struct bank *_Atomic bank;
@@ -78,7 +78,7 @@ struct meter *meter_attach(void);
 /* Memory for the present call, or NULL. */
 void *meter_scratch(struct meter *meter, size_t size);
 
-/* Ends the present stretch at a boundary, and goes on in `region`. */
+/* Ends the present burst at a boundary, and goes on in `region`. */
 void meter_change_region(struct meter *meter, uint32_t region, bool entry);
 
 /* For the sender: all meters, the newest first. They are never freed. */
@@ -98,7 +98,7 @@ void meter_recycle(struct bank *bank);
 uint64_t meter_turn(struct meter *meter);
 void meter_note_call(struct meter *meter, const struct cell *cell, uint64_t now, int64_t sent,
                      int64_t received);
-void meter_note_stretch(struct meter *meter, struct cell *cell, uint64_t now);
+void meter_note_burst(struct meter *meter, struct cell *cell, uint64_t now);
 
 /* Opens the window, and returns the time. */
 HOT uint64_t meter_open(struct meter *meter)
@@ -118,14 +118,14 @@ HOT void meter_close(struct meter *meter)
     STORE(meter->busy, false);
 }
 
-/* Books the stretch outside MPI that ends now, at a call from `until`. */
-HOT void meter_end_stretch(struct meter *meter, uint64_t now, uint32_t until, uint32_t cpu)
+/* Books the burst outside MPI that ends now, at a call from `until`. */
+HOT void meter_end_burst(struct meter *meter, uint64_t now, uint32_t until, uint32_t cpu)
 {
     struct key key = key_outside(key_get(meter->now.call, KEY_SITE), until, meter->now.region, cpu);
     struct cell *cell = totals_cell(&PEEK(meter->bank)->totals, key);
     cell->time += now - meter->from;
     if (UNLIKELY(now - meter->now.since >= meter->other_bar))
-        meter_note_stretch(meter, cell, now);
+        meter_note_burst(meter, cell, now);
     meter->from = meter->now.since = now;
 }
 

@@ -99,7 +99,7 @@ void process_end(enum wire_ending ending, int32_t code)
 
 void process_report(uint8_t **records)
 {
-    static struct wire_process told = {.pid = -1};
+    static struct wire_process reported = {.pid = -1};
     struct wire_record record = {.kind = WIRE_PROCESS};
     struct wire_process *now = &record.process;
     /* Each is read before what was set before it. */
@@ -112,10 +112,10 @@ void process_report(uint8_t **records)
     now->rank = process.rank;
     now->init_entry = process.start.time;
     now->pid = process.pid;
-    if (now->pid == told.pid && now->ending == told.ending && now->end == told.end &&
-        now->finalize_entry == told.finalize_entry && now->init_return == told.init_return)
+    if (now->pid == reported.pid && now->ending == reported.ending && now->end == reported.end &&
+        now->finalize_entry == reported.finalize_entry && now->init_return == reported.init_return)
         return;
-    told = *now;
+    reported = *now;
 
     /* Read once: after a rebuild the link ends in " (deleted)". */
     static char program[PATH_MAX];

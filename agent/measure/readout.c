@@ -7,13 +7,13 @@
 
 #include "base/array.h"
 #include "measure/names.h"
-#include "measure/pending.h"
-#include "measure/table.h"
+#include "measure/request.h"
 
 enum {
     WORK_BETWEEN_POLLS = 100000, /* nanoseconds on the cpu, from which polling is not waiting */
     STUCK = 10 * MILLISECOND,
     OTHER_REQUESTS = 64,
+    FINISHED_COLLECTIVES = 16,
 };
 
 /* A cell of the batch, while its time is being settled. */
@@ -149,7 +149,100 @@ static void add_spans(struct conversion *c, const struct journal *journal)
     }
 }
 
-static struct key stretch_key(const struct readout *readout)
+static void add_leg(struct wire_leg **legs, uint8_t **records, struct leg leg, uint8_t flags)
+{
+    leg.flags = flags;
+    struct wire_leg named = names_leg(records, &leg);
+    arrput(*legs, named);
+}
+
+static bool read_open(struct slot slot, struct request *request)
+{
+    return request_read(slot, request) && request->flags & REQUEST_ACTIVE;
+}
+
+/*
+ * Appends the legs that a thread's call awaits. For a call on requests it also completes `key`,
+ * since the thread looks them up only once the call has returned.
+ */
+static void pending_awaited(struct wire_leg **legs, uint8_t **records,
+                            const struct activity *activity, struct key *key)
+{
+    for (uint32_t i = 0; i < activity->leg_count; i++)
+        add_leg(legs, records, activity->legs[i], activity->legs[i].flags | WIRE_LEG_AWAITED);
+
+    struct request_sum sum = {0};
+    for (uint32_t i = 0; i < MIN(activity->request_count, METER_REQUESTS); i++) {
+        struct request request;
+        uint64_t handle = activity->requests[i];
+        if (handle == TABLE_FREE || !read_open(table_find(&request_table, handle), &request))
+            continue;
+        request_sum_add(&sum, &request.leg, request.kind);
+        if (request.leg.comm != WIRE_NONE)
+            add_leg(legs, records, request.leg, WIRE_LEG_AWAITED);
+    }
+    request_sum_apply(&sum, key, key_get(*key, KEY_AWAITS) != WIRE_AWAITS_POLL);
+}
+
+static bool awaits(const struct activity *activity, uint64_t handle)
+{
+    for (uint32_t i = 0; activity && i < MIN(activity->request_count, METER_REQUESTS); i++)
+        if (activity->requests[i] == handle)
+            return true;
+    return false;
+}
+
+/* Appends up to `most` of the process's other open requests. Returns whether there are more. */
+static bool pending_others(struct wire_leg **legs, uint8_t **records,
+                           const struct activity *awaiting, uint32_t most)
+{
+    uint64_t position = 0;
+    for (struct slot slot; (slot = table_next(&request_table, &position)).key;) {
+        struct request request;
+        if (awaits(awaiting, PEEK(*slot.key)) || !read_open(slot, &request) ||
+            request.leg.comm == WIRE_NONE)
+            continue;
+        if (most-- == 0)
+            return true;
+        add_leg(legs, records, request.leg, WIRE_LEG_POSTED);
+    }
+    return false;
+}
+
+/* The communicator whose last collective ended latest before `*before`, which becomes that time. */
+static uint32_t latest_comm(uint64_t *before)
+{
+    uint32_t latest = WIRE_NONE;
+    uint64_t latest_at = 0;
+    for (uint32_t id = WIRE_FIRST_ID, count = comm_count(); id < count; id++) {
+        const struct comm_label *label = comm_label(id);
+        uint64_t at = label ? LOAD(label->finished_at) : 0;
+        if (at < *before && at > latest_at) {
+            latest = id;
+            latest_at = at;
+        }
+    }
+    *before = latest_at;
+    return latest;
+}
+
+/* Appends the last finished collective of the communicators that were used last. */
+static void pending_finished(struct wire_leg **legs, uint8_t **records)
+{
+    uint64_t before = UINT64_MAX;
+    uint32_t id;
+    for (int i = 0; i < FINISHED_COLLECTIVES && (id = latest_comm(&before)) != WIRE_NONE; i++) {
+        uint64_t finished = LOAD(comm_label(id)->finished);
+        struct leg leg = {.sequence = (uint32_t)finished,
+                          .peer = WIRE_PEER_NONE,
+                          .tag = (int32_t)(finished >> 32),
+                          .comm = (uint16_t)id,
+                          .role = WIRE_LEG_COLLECTIVE};
+        add_leg(legs, records, leg, WIRE_LEG_COMPLETED);
+    }
+}
+
+static struct key burst_key(const struct readout *readout)
 {
     const struct activity *now = &readout->activity;
     return key_outside(key_get(now->call, KEY_SITE), WIRE_NONE, now->region, readout->task->cpu);
@@ -158,7 +251,7 @@ static struct key stretch_key(const struct readout *readout)
 static void add_open_span(struct conversion *c)
 {
     const struct activity *now = &c->readout->activity;
-    struct key key = now->frame ? now->call : stretch_key(c->readout);
+    struct key key = now->frame ? now->call : burst_key(c->readout);
     size_t first_leg = arrlenu(c->batch->legs);
     if (now->frame)
         pending_awaited(&c->batch->legs, c->records, now, &key);
@@ -239,7 +332,7 @@ static void add_state(struct conversion *c)
     uint64_t polling = polling_since(c), since = polling ? polling : now->since;
     state.since = time_at(c, clamp(c->readout, since)) - time_before(c, since);
     bool in_mpi = now->frame || polling;
-    struct key key = in_mpi ? now->call : stretch_key(c->readout);
+    struct key key = in_mpi ? now->call : burst_key(c->readout);
     if (in_mpi)
         pending_awaited(pending, c->records, now, &key);
     state.key = names_key(c->records, key, c->thread);

@@ -79,10 +79,3 @@ void *table_put(struct table *table, uint64_t key, const void *entry, enum need 
     }
     return slot.entry;
 }
-
-void table_forget(struct table *table, uint64_t key)
-{
-    struct slot slot = table_find(table, key);
-    if (slot.key)
-        table_remove(slot);
-}

@@ -90,9 +90,6 @@ HOT void table_remove(struct slot slot)
 /* Adds a copy of `entry`, from any thread at any time. Returns where it is, or NULL. */
 void *table_put(struct table *table, uint64_t key, const void *entry, enum need need);
 
-/* Removes a key, if it is there. */
-void table_forget(struct table *table, uint64_t key);
-
 /* Adds one to a counter in an entry, and returns the sum. */
 HOT uint32_t table_count(_Atomic uint32_t *counter)
 {

@@ -207,9 +207,9 @@ static void examine(struct task *task, uint8_t **records)
     size_t start = arrlenu(*records);
     wire_record_encode(records, &(struct wire_record){.kind = WIRE_THREAD, .thread = thread});
     uint64_t hash = stbds_hash_bytes(*records + start, arrlenu(*records) - start, 0) | 1;
-    if (hash == task->told)
+    if (hash == task->reported)
         arrsetlen(*records, start);
-    task->told = hash;
+    task->reported = hash;
     arrfree(affinity);
 }
 
@@ -235,7 +235,7 @@ void task_report(uint8_t **records)
             else
                 take_id(task);
         }
-        if (task->id == 0 || (task->id > 0 && !task->told))
+        if (task->id == 0 || (task->id > 0 && !task->reported))
             examine(task, records);
     }
     struct task *task;

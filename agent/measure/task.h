@@ -18,7 +18,7 @@ struct task {
     char name[16];
     /* What it had when its details were last read, and the hash of its last record. */
     int64_t examined_cpu_time;
-    uint64_t examined, told;
+    uint64_t examined, reported;
 };
 
 /* Reads the kernel's list again. Tasks have no meter until task_of_meter() says so. */

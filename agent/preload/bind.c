@@ -5,7 +5,6 @@
  */
 #include "calls/agent.h"
 #include "preload/stubs.h"
-#include "preload/weak.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -201,7 +200,7 @@ static bool bind_stubs(void)
         agent = load_agent();
         for (int symbol = 0; symbol < SYMBOLS; symbol++)
             aim_pair(symbol);
-        weak_clear_missing(exists);
+        stubs_hide_missing(exists);
         dlerror();
         bound = true;
     }
@@ -222,7 +221,7 @@ const void *stubs_resolve(struct stub *stub)
 
 __attribute__((constructor)) static void hide_missing_functions(void)
 {
-    weak_clear_missing(exists);
+    stubs_hide_missing(exists);
     dlerror();
 }
 

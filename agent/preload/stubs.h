@@ -7,6 +7,8 @@
 
 #include "calls/functions.h"
 
+#include <stdbool.h>
+
 struct stub {
     const void *_Atomic target;
     const void *code;
@@ -22,3 +24,6 @@ extern const char stubs_first_call[] __attribute__((visibility("hidden")));
 
 /* That leads here. Returns the function to go on to. */
 const void *stubs_resolve(struct stub *stub);
+
+/* Clears the weak references of all loaded modules to those stubs for which `exists` is false. */
+void stubs_hide_missing(bool (*exists)(const char *name));

@@ -1,5 +1,7 @@
-#include "preload/weak.h"
-
+/*
+ * Programs such as mpi4py ask whether their MPI has a function by testing a weak reference to it.
+ * The stubs would answer yes to all, so references to stubs with nothing behind them are cleared.
+ */
 #include "preload/stubs.h"
 
 #include <link.h>
@@ -102,7 +104,7 @@ static void clear(const struct reference *reference)
         mprotect(page, 1, PROT_READ);
 }
 
-void weak_clear_missing(bool (*exists)(const char *name))
+void stubs_hide_missing(bool (*exists)(const char *name))
 {
     /* Symbols are looked up afterwards, since the loader takes its two locks in the other order. */
     static struct search search;

@@ -3,7 +3,10 @@
 #include "base/array.h"
 #include "stream/sockets.h"
 
+#include <arpa/inet.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <zmq.h>
 
 #define RELAY_HEAD_START (20 * SECOND)
@@ -11,6 +14,86 @@
 #define FAR_HEAD_START   (200 * MILLISECOND)
 
 enum { MAX_ACK = 128 };
+
+enum distance { HERE, NEAR, FAR };
+
+static const uint8_t *bytes_of(const struct sockaddr *address, int family)
+{
+    if (family == AF_INET)
+        return (const uint8_t *)&((const struct sockaddr_in *)(const void *)address)->sin_addr;
+    return ((const struct sockaddr_in6 *)(const void *)address)->sin6_addr.s6_addr;
+}
+
+static enum distance distance_to(const char *address, const struct ifaddrs *interfaces)
+{
+    int family = strchr(address, ':') ? AF_INET6 : AF_INET;
+    size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+    uint8_t target[sizeof(struct in6_addr)] = {0};
+    inet_pton(family, address, target);
+
+    enum distance distance = FAR;
+    for (const struct ifaddrs *own = interfaces; own; own = own->ifa_next) {
+        if (!own->ifa_addr || !own->ifa_netmask || own->ifa_addr->sa_family != family)
+            continue;
+        const uint8_t *bytes = bytes_of(own->ifa_addr, family);
+        const uint8_t *mask = bytes_of(own->ifa_netmask, family);
+        if (memcmp(bytes, target, size) == 0)
+            return HERE;
+        uint8_t differing = 0;
+        for (size_t i = 0; i < size; i++)
+            differing |= (bytes[i] ^ target[i]) & mask[i];
+        if (!differing)
+            distance = NEAR;
+    }
+    return distance;
+}
+
+static void add_addresses(struct route **routes, const struct wire_contact *contact,
+                          const struct ifaddrs *interfaces, enum distance distance)
+{
+    for (size_t i = 0; i < contact->address_count; i++) {
+        const char *address = contact->addresses[i];
+        if (distance_to(address, interfaces) != distance)
+            continue;
+        struct route route = {.near = distance != FAR};
+        bool six = strchr(address, ':');
+        snprintf(route.endpoint, sizeof route.endpoint, "tcp://%s%s%s:%u", six ? "[" : "", address,
+                 six ? "]" : "", contact->port);
+        arrput(*routes, route);
+    }
+}
+
+struct route *link_routes(const struct wire_contact *contact, const struct ifaddrs *interfaces,
+                          bool same_network)
+{
+    /* A container may share the collector's network and not its files, or the reverse. */
+    bool socket_visible = access(contact->socket, W_OK) == 0;
+    struct route *routes = NULL;
+    if (!same_network) {
+        add_addresses(&routes, contact, interfaces, NEAR);
+        add_addresses(&routes, contact, interfaces, FAR);
+    } else if (!socket_visible) {
+        add_addresses(&routes, contact, interfaces, HERE);
+    }
+    if (!routes && socket_visible) {
+        struct route route = {.near = true};
+        snprintf(route.endpoint, sizeof route.endpoint, "ipc://%s", contact->socket);
+        arrput(routes, route);
+    }
+    return routes;
+}
+
+static struct route *find_routes(const struct wire_contact *contact)
+{
+    struct ifaddrs *interfaces = NULL;
+    if (contact->address_count && getifaddrs(&interfaces) != 0)
+        interfaces = NULL;
+    struct route *routes =
+        link_routes(contact, interfaces, contact->network == host_network_identity());
+    if (interfaces)
+        freeifaddrs(interfaces);
+    return routes;
+}
 
 static void close_sockets(struct link *link, const void *spared)
 {
@@ -25,7 +108,7 @@ void link_open(struct link *link, void *context, const struct wire_contact *cont
 {
     *link = (struct link){.context = context, .contact = contact};
     relay_open(&link->relay, contact, group);
-    link->routes = route_find(contact);
+    link->routes = find_routes(contact);
     if (relayed && relay_possible() && link->routes &&
         strncmp(link->routes[0].endpoint, "tcp:", 4) == 0 && !relay_claim(&link->relay)) {
         struct route relay = {.near = true};

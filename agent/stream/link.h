@@ -5,7 +5,22 @@
 #pragma once
 
 #include "stream/relay.h"
-#include "stream/route.h"
+
+#include <ifaddrs.h>
+
+struct route {
+    char endpoint[128]; /* for zmq_connect() */
+    bool near;          /* on this host, or on one of its subnets */
+};
+
+/*
+ * The ways to the collector, in the order in which to try them, as a stb_ds array. On the
+ * collector's host that is its ipc socket alone. Elsewhere it is the collector's addresses, less
+ * those that `interfaces` hold too, such as a container bridge's: they would lead back to this
+ * host.
+ */
+struct route *link_routes(const struct wire_contact *contact, const struct ifaddrs *interfaces,
+                          bool same_network);
 
 struct link {
     void *context;

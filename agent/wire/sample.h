@@ -1,5 +1,5 @@
 /*
- * What a process did during a stretch of time. Agents send these types, the recording stores them,
+ * What a process did during an interval. Agents send these types, the recording stores them,
  * and queries add them up.
  *
  * Times are nanoseconds: of the host's CLOCK_MONOTONIC on the wire, and since the collector started
@@ -50,7 +50,7 @@ enum wire_awaits {
     WIRE_AWAITS_NOTHING,      /* local and nonblocking calls, and a poll that succeeded */
     WIRE_AWAITS_SENDER,       /* receives and blocking probes */
     WIRE_AWAITS_RECEIVER,     /* sends, but for buffered ones */
-    WIRE_AWAITS_BOTH,         /* MPI_Sendrecv, or a wait for requests of different sorts */
+    WIRE_AWAITS_BOTH,         /* MPI_Sendrecv, or a wait for requests of different kinds */
     WIRE_AWAITS_ALL,          /* barriers, all-to-all and other collective calls */
     WIRE_AWAITS_ROOT,         /* broadcast and scatter, away from the root */
     WIRE_AWAITS_CONTRIBUTORS, /* reduce and gather, at the root */
@@ -60,7 +60,7 @@ enum wire_awaits {
 
 /*
  * Where time went. Outside MPI the type is Running or the marker, and `site` and `until` are the
- * calls before and after that stretch of code; `until` is none while the stretch lasts.
+ * calls before and after that burst; `until` is none while the burst lasts.
  */
 struct wire_key {
     uint32_t site;
@@ -72,7 +72,7 @@ struct wire_key {
     uint16_t type;
     uint16_t cpu;
     uint8_t kind;      /* enum wire_kind */
-    uint8_t awaits;    /* enum wire_awaits; outside MPI, the sort of waiting that it caused */
+    uint8_t awaits;    /* enum wire_awaits; outside MPI, the wait-state pattern that it caused */
     uint8_t size;      /* wire_size_class() */
     uint8_t length;    /* wire_length_class(), in WIRE_LENGTHS only */
     uint16_t reserved; /* zero, so that keys compare as bytes */
@@ -165,7 +165,7 @@ static inline struct wire_envelope wire_envelope_of(const struct wire_leg *leg, 
 }
 
 /*
- * The part of a cell that one call, or one stretch outside MPI, contributed, at its true time. It
+ * The part of a cell that one call, or one burst outside MPI, contributed, at its true time. It
  * lies within its sample, so a call that outlasts samples has a span in each. The spans of a sample
  * are ordered by thread, then time, and those of a thread do not overlap.
  */
@@ -187,7 +187,7 @@ enum {
 /* A thread at the end of a sample. */
 struct wire_state {
     struct wire_key key;
-    int64_t since; /* start of the call, of the stretch outside MPI, or of the run of polls */
+    int64_t since; /* start of the call, of the burst outside MPI, or of the run of polls */
     struct wire_range pending; /* what it waits for, then the process's other open requests */
     uint8_t flags;
 };

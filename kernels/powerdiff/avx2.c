@@ -31,5 +31,5 @@ INLINE void vector_fence(void)
     _mm_sfence();
 }
 
-const struct level_kernels level_avx2 = {LEVEL_AVX2, 256, span_compute, span_widen};
+const struct level_kernels level_avx2 = {LEVEL_AVX2, span_compute, span_widen};
 #endif

@@ -31,5 +31,5 @@ INLINE void vector_fence(void)
     _mm_sfence();
 }
 
-const struct level_kernels level_avx512 = {LEVEL_AVX512, 512, span_compute, span_widen};
+const struct level_kernels level_avx512 = {LEVEL_AVX512, span_compute, span_widen};
 #endif

@@ -15,7 +15,7 @@ enum level { LEVEL_BEST, LEVEL_PORTABLE, LEVEL_NEON, LEVEL_AVX2, LEVEL_AVX512, L
 /* "best", "portable" and so on, by level, then NULL. */
 extern const char *const level_names[LEVELS + 1];
 
-/* A stretch of elements over which x, y and out are all contiguous. */
+/* A run of elements over which x, y and out are all contiguous. */
 struct span {
     enum element_type type;
     uint32_t power;
@@ -27,7 +27,6 @@ struct span {
 
 struct level_kernels {
     enum level level;
-    int vector_bits;
     /* Computes a span, and returns how many of its results overflowed. */
     size_t (*compute)(const struct span *span);
     /* Converts elements to double, exactly. */

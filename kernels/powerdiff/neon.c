@@ -30,5 +30,5 @@ INLINE void vector_fence(void)
 {
 }
 
-const struct level_kernels level_neon = {LEVEL_NEON, 128, span_compute, span_widen};
+const struct level_kernels level_neon = {LEVEL_NEON, span_compute, span_widen};
 #endif

@@ -56,4 +56,4 @@ INLINE void vector_fence(void)
 {
 }
 
-const struct level_kernels level_portable = {LEVEL_PORTABLE, 128, span_compute, span_widen};
+const struct level_kernels level_portable = {LEVEL_PORTABLE, span_compute, span_widen};

@@ -44,7 +44,7 @@ TEST(a_table_agrees_with_an_array)
         stored += entry ? -1 : 1;
         values[index] = entry ? 0 : seed | 1;
         if (entry)
-            table_forget(&table, key);
+            table_remove(table_find(&table, key));
         else
             assert_non_null(table_put(&table, key, &values[index], NEED_TOTALS));
     }
@@ -92,7 +92,8 @@ TEST(a_journal_keeps_the_weightiest_in_order_with_their_legs)
         for (uint32_t k = 0; k < entry->legs; k++)
             assert_int_equal(leg++->sequence, entry->since);
     }
-    journal_destroy(&journal);
+    budget_give(journal.entries, journal.capacity * sizeof *journal.entries);
+    budget_give(journal.legs, journal.leg_capacity * sizeof *journal.legs);
 }
 
 enum { CALLERS = 3, HARVESTS = 100 };
@@ -108,7 +109,7 @@ static void *call_on(void *argument)
         (draw(&seed) % 8 ? region_end : region_begin)("region");
         struct key key = call_key(WIRE_NONE, 0);
         key_set(&key, KEY_PEER, (uint32_t)(seed % 100));
-        meter_end_stretch(meter, meter_open(meter), WIRE_NONE, 0);
+        meter_end_burst(meter, meter_open(meter), WIRE_NONE, 0);
         meter->now.frame = 1;
         meter->now.call = key;
         meter->now.has_called = true;

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/array.h"
-#include "stream/route.h"
+#include "stream/link.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -91,7 +91,7 @@ TEST(routes_put_the_own_subnet_first_and_skip_own_addresses)
     struct wire_contact contact = contact_with(
         (const char *[]){"198.51.100.1", "203.0.113.1", "2001:db8::1", "192.0.2.1", NULL});
 
-    struct route *routes = route_list(&contact, &cluster.entry, false);
+    struct route *routes = link_routes(&contact, &cluster.entry, false);
     require(arrlen(routes) == 3, "%td routes", arrlen(routes));
     assert_string_equal(routes[0].endpoint, "tcp://192.0.2.1:4711");
     assert_string_equal(routes[1].endpoint, "tcp://198.51.100.1:4711");
@@ -105,9 +105,9 @@ TEST(the_collectors_host_uses_its_socket_if_it_can_see_it)
     struct interface own;
     describe(&own, "192.0.2.1", NULL);
     struct wire_contact contact = contact_with((const char *[]){"192.0.2.1", NULL});
-    struct route *hidden = route_list(&contact, &own.entry, true);
+    struct route *hidden = link_routes(&contact, &own.entry, true);
     snprintf(contact.socket, sizeof contact.socket, "/dev/null");
-    struct route *visible = route_list(&contact, &own.entry, true);
+    struct route *visible = link_routes(&contact, &own.entry, true);
     require(arrlen(hidden) == 1 && arrlen(visible) == 1, "one route each");
     assert_string_equal(hidden[0].endpoint, "tcp://192.0.2.1:4711");
     assert_string_equal(visible[0].endpoint, "ipc:///dev/null");

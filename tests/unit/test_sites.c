@@ -59,8 +59,7 @@ static __attribute__((noinline)) uint32_t here(void)
 
 static void await_answers(void)
 {
-    for (int64_t deadline = host_now() + 30 * SECOND; sites_waiting_since(&sites); usleep(1000)) {
-        sites_advance(&sites);
+    for (int64_t deadline = host_now() + 30 * SECOND; sites_advance(&sites); usleep(1000)) {
         require(host_now() < deadline, "no answer");
     }
 }

@@ -1,6 +1,6 @@
 #include "collect/clock.h"
 
-#include "wire/sample.h"
+#include "base/host.h"
 
 #include <stdlib.h>
 

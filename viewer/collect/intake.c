@@ -381,8 +381,7 @@ void intake_give_up(struct intake *intake, int64_t time)
 
 int64_t intake_await_lines(struct intake *intake)
 {
-    sites_advance(&intake->sites);
-    return sites_waiting_since(&intake->sites);
+    return sites_advance(&intake->sites);
 }
 
 bool intake_write(struct intake *intake, struct error *error)

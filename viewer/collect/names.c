@@ -10,11 +10,6 @@
  */
 enum { CLAIM = WIRE_RECORD_KINDS, STEP };
 
-struct name_key {
-    uint64_t key;
-    uint32_t value;
-};
-
 struct name_step {
     uint64_t key;
     uint32_t members;

@@ -10,7 +10,7 @@
 struct names {
     struct writer *writer;
     struct sites *sites;
-    struct name_key *known;
+    struct id_by_hash *known;
     uint32_t counts[WIRE_RECORD_KINDS]; /* of ids given out */
     struct name_step *steps;
     uint32_t *empty_steps;

@@ -7,9 +7,8 @@
 
 #include "collect/clock.h"
 #include "wire/batch.h"
-#include "wire/sample.h"
 
-/* A stretch of time on both clocks. */
+/* An interval on both clocks. */
 struct retime_stretch {
     int64_t from_begin, from_end;
     int64_t begin, end;

@@ -10,11 +10,6 @@ struct site_address {
     uint32_t site; /* WIRE_NONE until it has one */
 };
 
-struct site_key {
-    uint64_t key;
-    uint32_t value;
-};
-
 void sites_open(struct sites *sites, struct writer *writer, struct symbols symbols)
 {
     *sites = (struct sites){.writer = writer, .symbols = symbols};
@@ -78,7 +73,7 @@ static void settle(struct sites *sites, struct site_address *address, const stru
     arrfree(address->record);
 }
 
-void sites_advance(struct sites *sites)
+int64_t sites_advance(struct sites *sites)
 {
     struct wire_site site;
     while (symbols_answer(&sites->symbols, &site) && sites->answered < sites->asked)
@@ -95,10 +90,6 @@ void sites_advance(struct sites *sites)
         settle(sites, address, &site);
         sites->asked = sites->answered;
     }
-}
-
-int64_t sites_waiting_since(const struct sites *sites)
-{
     return sites->answered < arrlenu(sites->addresses) ? sites->addresses[sites->answered].added
                                                        : 0;
 }

@@ -4,7 +4,7 @@
  *
  *     load balance = mean(u) / max(u)      communication = max(u) / T      parallel = their product
  *
- * Each function runs one query, of the quick sort unless a region is asked for.
+ * Each function runs one query, a quick one unless a region is asked for.
  */
 #pragma once
 

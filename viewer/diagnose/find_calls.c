@@ -1,6 +1,5 @@
 /* Time that goes into the calls themselves: for small messages, to poll, or for any other reason.
  */
-#include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
 #include "base/array.h"
@@ -59,14 +58,12 @@ static struct traffic read_small_traffic(struct survey *survey)
     struct filter filters[] = {{DIMENSION_SIZE, WIRE_SIZE_EMPTY, wire_size_class(SMALL_BYTES)},
                                {DIMENSION_KIND, WIRE_KIND_POINT_TO_POINT, WIRE_KIND_COLLECTIVE},
                                {DIMENSION_AWAITS, WIRE_AWAITS_NOTHING, WIRE_AWAITS_POLL - 1}};
-    struct table table;
-    survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME},
-                                .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                        WIRE_BIT(STATISTIC_MESSAGES) | WIRE_BIT(STATISTIC_SENT),
-                                .filters = filters,
-                                .filter_count = COUNT_OF(filters)},
-                 &table);
+    struct query query = {.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME},
+                          .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                  WIRE_BIT(STATISTIC_MESSAGES) | WIRE_BIT(STATISTIC_SENT),
+                          .filters = filters,
+                          .filter_count = COUNT_OF(filters)};
+    struct table table = survey_query(survey, query);
     struct traffic traffic = {.table = table};
     for (size_t row = 0; row < table.rows.count; row++) {
         traffic.calls += table_value(&table, STATISTIC_COUNT, row, 0);
@@ -79,7 +76,7 @@ static struct traffic read_small_traffic(struct survey *survey)
     return traffic;
 }
 
-static void tell_small_messages(struct survey *survey, const struct traffic *traffic, double lost)
+static void report_small_messages(struct survey *survey, const struct traffic *traffic, double lost)
 {
     bool messages = traffic->messages >= traffic->calls / 8;
     uint32_t *causes =
@@ -116,19 +113,16 @@ void find_small_messages(struct survey *survey)
     struct traffic traffic = read_small_traffic(survey);
     double lost = traffic.time - traffic.wait * real;
     if (busy_with_calls(survey, traffic.busiest) && survey_matters(survey, lost))
-        tell_small_messages(survey, &traffic, lost);
+        report_small_messages(survey, &traffic, lost);
     table_free(&traffic.table);
 }
 
 static uint32_t *read_pollers(struct survey *survey)
 {
     struct filter polls = FILTER_IS(DIMENSION_AWAITS, WIRE_AWAITS_POLL);
-    struct table table;
-    survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME},
-                                .filters = &polls,
-                                .filter_count = 1},
-                 &table);
+    struct spec spec = {SPEC_AXIS(DIMENSION_PROCESS), .statistic = STATISTIC_TIME};
+    struct table table =
+        survey_query(survey, (struct query){spec, .filters = &polls, .filter_count = 1});
     uint32_t *pollers = leaders_in(survey, &table, STATISTIC_TIME);
     table_free(&table);
     return pollers;

@@ -2,7 +2,6 @@
  * More busy threads than the cpus that they may run on. The job's own placement must show it, and
  * the scheduler's counts must bear it out: another program's load on the node is no finding.
  */
-#include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
 #include "base/array.h"
@@ -176,7 +175,7 @@ static void survey_ranks(struct survey *survey, struct usage *const *usage,
     arrfree(crowds);
 }
 
-static void tell_oversubscribed(struct survey *survey, const struct crowding *crowding)
+static void report_oversubscribed(struct survey *survey, const struct crowding *crowding)
 {
     const struct crowd *worst = &crowding->worst;
     struct finding *finding = survey_add(survey, FINDING_OVERSUBSCRIBED, crowding->processes,
@@ -200,7 +199,7 @@ static void tell_oversubscribed(struct survey *survey, const struct crowding *cr
                     phrase_ranks(survey->catalog, crowding->processes).text);
 }
 
-static void tell_pinned(struct survey *survey, const struct crowding *crowding)
+static void report_pinned(struct survey *survey, const struct crowding *crowding)
 {
     const struct crowd *worst = &crowding->worst_pinned;
     struct finding *finding = survey_add(survey, FINDING_PINNED, crowding->pinned, NAN);
@@ -234,9 +233,9 @@ void find_crowding(struct survey *survey)
     /* Ranks that mostly sleep can share a cpu in peace, as long as none waits for another. */
     if (survey_matters(survey, crowding.surplus * survey->efficiency.elapsed) ||
         (crowding.processes && survey_matters(survey, survey->total.waited))) {
-        tell_oversubscribed(survey, &crowding);
+        report_oversubscribed(survey, &crowding);
         if (crowding.pinned)
-            tell_pinned(survey, &crowding);
+            report_pinned(survey, &crowding);
     }
     arrfree(crowding.processes);
     arrfree(crowding.pinned);

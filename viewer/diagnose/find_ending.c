@@ -1,5 +1,4 @@
 /* How a job ended that did not finalize, and where its ranks were. */
-#include "diagnose/phrase.h"
 #include "diagnose/places.h"
 #include "diagnose/survey.h"
 
@@ -114,7 +113,7 @@ static struct story story_of(const struct survey *survey, size_t unfinished)
 }
 
 /* Launchers name a process that died by its pid. */
-static void tell_pids(const struct catalog *catalog, struct finding *finding)
+static void report_pids(const struct catalog *catalog, struct finding *finding)
 {
     enum { MOST_PIDS = 8 };
     struct phrase list = {""};
@@ -151,6 +150,6 @@ void find_ending(struct survey *survey)
         phrase_evidence(finding, "The job's exit status was %d", catalog->job.status);
     places_report(catalog, &survey->moment, finding);
     if (!story.causes && !hung && !catalog->job.signal)
-        tell_pids(catalog, finding);
+        report_pids(catalog, finding);
     arrfree(story.causes);
 }

@@ -1,5 +1,4 @@
 /* A job that did not start as it was meant to: as separate worlds, or with ranks unheard of. */
-#include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
 #include "base/array.h"

@@ -1,5 +1,4 @@
 /* Memory that keeps growing after the job has set itself up. */
-#include "diagnose/phrase.h"
 #include "diagnose/survey.h"
 
 #include "base/array.h"
@@ -22,7 +21,7 @@ static double resident(struct survey *survey, int part, uint32_t process)
     return wire_batch_gauge(moment, moment_sample(moment, process), 0, WIRE_RESIDENT);
 }
 
-static void tell_growth(struct survey *survey, const uint32_t *growing, const double *growth)
+static void report_growth(struct survey *survey, const uint32_t *growing, const double *growth)
 {
     uint32_t id = growing[0];
     double seconds = (double)(survey->to - survey->from) / SECOND * (PARTS - 1) / PARTS;
@@ -61,7 +60,7 @@ void find_memory_growth(struct survey *survey)
         growth[id] = steady_growth(survey, id);
     uint32_t *growing = survey_leaders(survey, growth);
     if (growing)
-        tell_growth(survey, growing, growth);
+        report_growth(survey, growing, growth);
     arrfree(growing);
     free(growth);
 }

@@ -1,24 +1,24 @@
 /* Ranks that keep others waiting: by turns, as a whole node, or each in its own way. */
-#include "diagnose/culprit.h"
+#include "diagnose/survey.h"
 
 #include "base/array.h"
 #include "base/human.h"
 
 #include <math.h>
 
-#define AWAITS(sort) WIRE_BIT(WIRE_AWAITS_##sort)
+#define AWAITS(whom) WIRE_BIT(WIRE_AWAITS_##whom)
 #define MESSAGES     (AWAITS(SENDER) | AWAITS(RECEIVER) | AWAITS(BOTH) | AWAITS(POLL))
-#define MEETINGS     (AWAITS(ALL) | AWAITS(CONTRIBUTORS) | AWAITS(NOTHING))
+#define COLLECTIVES  (AWAITS(ALL) | AWAITS(CONTRIBUTORS) | AWAITS(NOTHING))
 
 #define TIME_SLICES (20.0 * MILLISECOND)
 
-static const struct sort {
+static const struct pattern {
     enum finding_kind kind;
     unsigned caused, waited; /* the sets of awaits on the culprit's side, and on the waiter's */
     const char *is_late, *are_late;
     const char *remedy;
-} sorts[] = {
-    {FINDING_LOAD_IMBALANCE, MEETINGS, MEETINGS, "arrives last", "arrive last",
+} patterns[] = {
+    {FINDING_LOAD_IMBALANCE, COLLECTIVES, COLLECTIVES, "arrives last", "arrive last",
      "Move work from the late ranks to the others."},
     {FINDING_LATE_SENDER, AWAITS(SENDER), MESSAGES & ~AWAITS(RECEIVER), "sends late", "send late",
      "Even out the work before the send, or send earlier and let the receivers compute between "
@@ -31,12 +31,12 @@ static const struct sort {
      "MPI_Iscatter."},
 };
 
-enum { SORTS = COUNT_OF(sorts) };
+enum { PATTERNS = COUNT_OF(patterns) };
 
 struct blame {
     struct survey *survey;
-    double *caused[SORTS]; /* by process; without what earlier findings have explained */
-    double totals[SORTS], total;
+    double *caused[PATTERNS]; /* by process; without what earlier findings have explained */
+    double totals[PATTERNS], total;
     double steady; /* the waiting that uneven totals of work explain */
 };
 
@@ -50,46 +50,44 @@ static double mean_work(const struct survey *survey)
     return (survey->total.outside - survey->total.spun) / survey->ranks;
 }
 
-/* The sort that makes up nearly all of the blame, or SORTS. */
-static size_t sole_sort(const struct survey *survey)
+/* The pattern that makes up nearly all of the blame, or PATTERNS. */
+static size_t sole_pattern(const struct survey *survey)
 {
-    double caused[SORTS] = {0}, all = 0;
-    for (size_t sort = 0; sort < SORTS; sort++)
-        all += caused[sort] = survey_total(survey, STATISTIC_CAUSED, sorts[sort].caused);
-    size_t sort = 0;
-    while (sort < SORTS && caused[sort] < 0.99 * all)
-        sort++;
-    return sort;
+    double caused[PATTERNS] = {0}, all = 0;
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++)
+        all += caused[pattern] = survey_total(survey, STATISTIC_CAUSED, patterns[pattern].caused);
+    size_t pattern = 0;
+    while (pattern < PATTERNS && caused[pattern] < 0.99 * all)
+        pattern++;
+    return pattern;
 }
 
 static void read_caused(struct blame *blame)
 {
     struct survey *survey = blame->survey;
-    size_t count = arrlenu(survey->catalog->processes), sole = sole_sort(survey);
-    for (size_t sort = 0; sort < SORTS; sort++)
-        blame->caused[sort] = array_zeroed(count, sizeof(double));
-    if (sole < SORTS) {
+    size_t count = arrlenu(survey->catalog->processes), sole = sole_pattern(survey);
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++)
+        blame->caused[pattern] = array_zeroed(count, sizeof(double));
+    if (sole < PATTERNS) {
         for (size_t id = 0; id < count; id++)
             blame->caused[sole][id] = survey->processes[id].caused;
         return;
     }
-    struct table table;
-    survey_query(survey,
-                 (struct query){.spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
-                                         STATISTIC_CAUSED}},
-                 &table);
-    for (size_t sort = 0; sort < SORTS; sort++)
+    struct spec spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_AWAITS),
+                        STATISTIC_CAUSED};
+    struct table table = survey_query(survey, (struct query){.spec = spec});
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++)
         for (size_t row = 0; row < table.rows.count; row++)
-            blame->caused[sort][table_key(&table.rows, row, 0)] =
-                survey_sum(&table, STATISTIC_CAUSED, row, sorts[sort].caused);
+            blame->caused[pattern][table_key(&table.rows, row, 0)] =
+                survey_sum(&table, STATISTIC_CAUSED, row, patterns[pattern].caused);
     table_free(&table);
 }
 
 static double caused_by(const struct blame *blame, uint32_t process)
 {
     double caused = 0;
-    for (size_t sort = 0; sort < SORTS; sort++)
-        caused += blame->caused[sort][process];
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++)
+        caused += blame->caused[pattern][process];
     return caused;
 }
 
@@ -108,13 +106,79 @@ static struct blame read_blame(struct survey *survey)
     }
     double scale = fmin(survey->total.waited / fmax(all, 1), 2);
 
-    for (size_t sort = 0; sort < SORTS; sort++) {
-        double real = scale * survey_real_share(survey, sorts[sort].waited);
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++) {
+        double real = scale * survey_real_share(survey, patterns[pattern].waited);
         for (uint32_t id = 0; id < count; id++)
-            blame.totals[sort] += blame.caused[sort][id] *= real;
-        blame.total += blame.totals[sort];
+            blame.totals[pattern] += blame.caused[pattern][id] *= real;
+        blame.total += blame.totals[pattern];
     }
     return blame;
+}
+
+/* A burst has no end while it lasts, so it goes by its beginning. */
+struct burst_name {
+    uint32_t region, after;
+};
+
+struct burst {
+    struct burst_name key;
+    double time, caused;
+    uint32_t until;
+    double until_time;
+};
+
+/* The rows of a table are as those of a survey's places. Returns a stb_ds map. */
+static struct burst *list_bursts(const struct table *table)
+{
+    struct burst *bursts = NULL;
+    for (size_t row = 0; row < table->rows.count; row++) {
+        if (table_key(&table->rows, row, SURVEY_TYPE) >= WIRE_FIRST_ID)
+            continue;
+        struct burst_name name = {(uint32_t)table_key(&table->rows, row, SURVEY_REGION),
+                                  (uint32_t)table_key(&table->rows, row, SURVEY_AFTER)};
+        if (hmgeti(bursts, name) < 0)
+            hmputs(bursts, (struct burst){.key = name});
+        struct burst *burst = hmgetp(bursts, name);
+        double time = survey_sum(table, STATISTIC_TIME, row, ~0U);
+        burst->time += time;
+        burst->caused += survey_sum(table, STATISTIC_CAUSED, row, ~0U);
+        uint32_t until = (uint32_t)table_key(&table->rows, row, SURVEY_UNTIL);
+        if (until != WIRE_NONE && time > burst->until_time) {
+            burst->until = until;
+            burst->until_time = time;
+        }
+    }
+    return bursts;
+}
+
+/* The collector has charged the waiting to bursts, so the one with the most is the cause. */
+static struct burst most_blamed(const struct table *table)
+{
+    struct burst *bursts = list_bursts(table), best = {0};
+    for (ptrdiff_t i = 0; i < hmlen(bursts); i++)
+        best = bursts[i].caused > best.caused ? bursts[i] : best;
+    hmfree(bursts);
+    return best;
+}
+
+static struct phrase describe(const struct survey *survey, struct burst burst)
+{
+    return phrase_burst(survey->catalog, burst.key.region, burst.key.after, burst.until);
+}
+
+/* The burst in which a process most exceeds the others, and in `usual` their mean time there. */
+static struct burst culprit_burst(struct survey *survey, uint32_t process, double *usual)
+{
+    struct spec spec = {survey->places.rows.split, survey->places.columns.split, STATISTIC_TIME};
+    struct filter filters[] = {FILTER_IS(DIMENSION_PROCESS, process), FILTER_MPI_THREADS};
+    struct table table =
+        survey_query(survey, (struct query){spec, WIRE_BIT(STATISTIC_CAUSED), filters,
+                                            .filter_count = COUNT_OF(filters)});
+    struct burst own = most_blamed(&table), *all = list_bursts(&survey->places);
+    *usual = all ? (hmgets(all, own.key).time - own.time) / fmax(survey->ranks - 1, 1) : 0;
+    hmfree(all);
+    table_free(&table);
+    return own;
 }
 
 /* Adds a finding about waiting in the set `awaits`, and writes "4.1 s in MPI_Recv at a.c:8". */
@@ -168,7 +232,7 @@ static bool find_serialization(struct blame *blame)
         add_finding(survey, FINDING_SERIALIZATION, culprits, blame->total, ~0U, &waiting);
     finding->text = phrase_sentence(
         "The ranks take turns%s: on average %.1f of %s work at a time, and they wait %s.",
-        culprit_common_stretch(survey, ~0U).text, working,
+        describe(survey, most_blamed(&survey->places)).text, working,
         human_integer((int64_t)survey->ranks).text, waiting.text);
     finding->remedy = array_text("Break the chain: send before computing, pass the work on in "
                                  "smaller pieces, or use a collective such as MPI_Scan.");
@@ -199,8 +263,8 @@ static struct node_work node_work(const struct blame *blame, const struct catalo
     return work;
 }
 
-static void tell_slow_node(struct blame *blame, const struct catalog_node *node,
-                           struct node_work work, double elsewhere)
+static void report_slow_node(struct blame *blame, const struct catalog_node *node,
+                             struct node_work work, double elsewhere)
 {
     struct survey *survey = blame->survey;
     struct phrase waiting;
@@ -218,10 +282,10 @@ static void tell_slow_node(struct blame *blame, const struct catalog_node *node,
                     human_time(elsewhere).text);
     add_efficiency(survey, finding);
 
-    for (size_t sort = 0; sort < SORTS; sort++) {
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++) {
         for (ptrdiff_t i = 0; i < arrlen(node->processes); i++) {
-            blame->totals[sort] -= blame->caused[sort][node->processes[i]];
-            blame->caused[sort][node->processes[i]] = 0;
+            blame->totals[pattern] -= blame->caused[pattern][node->processes[i]];
+            blame->caused[pattern][node->processes[i]] = 0;
         }
     }
     blame->total -= work.caused;
@@ -241,40 +305,43 @@ static void find_slow_node(struct blame *blame)
             (mean_work(survey) * survey->ranks - work.mean * (double)work.ranks) / others;
         if (work.least >= 1.05 * elsewhere &&
             work.least - elsewhere >= (work.mean - elsewhere) / 2) {
-            tell_slow_node(blame, &survey->catalog->nodes[i], work, elsewhere);
+            report_slow_node(blame, &survey->catalog->nodes[i], work, elsewhere);
             return;
         }
     }
 }
 
-static void tell_steady(struct survey *survey, struct finding *finding, const struct sort *sort,
-                        const uint32_t *culprits, const char *waiting)
+static void report_steady(struct survey *survey, struct finding *finding,
+                          const struct pattern *pattern, const uint32_t *culprits,
+                          const char *waiting)
 {
     const struct catalog *catalog = survey->catalog;
-    struct culprit_stretch stretch = culprit_stretch(survey, culprits[0]);
+    double usual;
+    struct burst burst = culprit_burst(survey, culprits[0], &usual);
+    struct phrase where = describe(survey, burst);
     double ratio = work_of(survey, culprits[0]) / mean_work(survey);
     size_t count = arrlenu(culprits);
     bool overworked = ratio >= 1.05;
     for (size_t i = 0; i < count; i++)
         overworked &= work_of(survey, culprits[i]) > mean_work(survey);
     struct phrase deed =
-        sort->kind == FINDING_LOAD_IMBALANCE && overworked
+        pattern->kind == FINDING_LOAD_IMBALANCE && overworked
             ? phrase("%s %.1fx the mean,", phrase_number(count, "computes", "compute up to"), ratio)
-            : phrase("%s, held up", phrase_number(count, sort->is_late, sort->are_late));
-    if (!*stretch.where.text)
-        stretch.where = phrase(" outside MPI");
+            : phrase("%s, held up", phrase_number(count, pattern->is_late, pattern->are_late));
+    if (!*where.text)
+        where = phrase(" outside MPI");
     finding->text =
         phrase_sentence("%s %s%s; the others wait %s.", phrase_ranks(catalog, culprits).text,
-                        deed.text, stretch.where.text, waiting);
-    finding->remedy = array_text(sort->remedy);
-    if (stretch.time > 0)
+                        deed.text, where.text, waiting);
+    finding->remedy = array_text(pattern->remedy);
+    if (burst.time > 0)
         phrase_evidence(finding, "%s spends %s%s, the others %s on average",
-                        phrase_rank(catalog, culprits[0]).text, human_time(stretch.time).text,
-                        stretch.where.text, human_time(stretch.usual).text);
+                        phrase_rank(catalog, culprits[0]).text, human_time(burst.time).text,
+                        where.text, human_time(usual).text);
 }
 
-static void tell_moving(const struct survey *survey, struct finding *finding,
-                        const uint32_t *culprits, const char *waiting)
+static void report_moving(const struct survey *survey, struct finding *finding,
+                          const uint32_t *culprits, const char *waiting)
 {
     finding->text = phrase_sentence("The slowest rank keeps changing among %s; the others wait %s.",
                                     phrase_ranks(survey->catalog, culprits).text, waiting);
@@ -284,32 +351,32 @@ static void tell_moving(const struct survey *survey, struct finding *finding,
 }
 
 /* Ranks that share cpus make each other late in turn, by about a time slice. */
-static bool is_scheduling(const struct survey *survey, const struct sort *sort)
+static bool is_scheduling(const struct survey *survey, const struct pattern *pattern)
 {
-    struct survey_call call = survey_top(survey, STATISTIC_WAIT, sort->waited);
+    struct survey_call call = survey_top(survey, STATISTIC_WAIT, pattern->waited);
     return survey->shares_cpus && call.most > 0 &&
            call.most < TIME_SLICES * survey_sum(&survey->places, STATISTIC_COUNT, call.row,
-                                                sort->waited & ~AWAITS(POLL));
+                                                pattern->waited & ~AWAITS(POLL));
 }
 
-static void tell_sort(struct blame *blame, size_t index)
+static void report_pattern(struct blame *blame, size_t index)
 {
     enum { MOST_CULPRITS = 3 };
     struct survey *survey = blame->survey;
-    const struct sort *sort = &sorts[index];
+    const struct pattern *pattern = &patterns[index];
     uint32_t *culprits = survey_leaders(survey, blame->caused[index]);
     bool even = blame->steady < blame->total / 2;
-    if (!culprits || (even && is_scheduling(survey, sort))) {
+    if (!culprits || (even && is_scheduling(survey, pattern))) {
         arrfree(culprits);
         return;
     }
     struct phrase waiting;
-    struct finding *finding =
-        add_finding(survey, sort->kind, culprits, blame->totals[index], sort->waited, &waiting);
+    struct finding *finding = add_finding(survey, pattern->kind, culprits, blame->totals[index],
+                                          pattern->waited, &waiting);
     if (even && arrlen(culprits) > 1)
-        tell_moving(survey, finding, culprits, waiting.text);
+        report_moving(survey, finding, culprits, waiting.text);
     else
-        tell_steady(survey, finding, sort, culprits, waiting.text);
+        report_steady(survey, finding, pattern, culprits, waiting.text);
     for (ptrdiff_t i = 0; i < MIN(arrlen(culprits), MOST_CULPRITS); i++)
         phrase_evidence(finding, "%s is the first cause of %s; it computes %s, the mean is %s",
                         phrase_rank(survey->catalog, culprits[i]).text,
@@ -327,11 +394,12 @@ void find_waiting(struct survey *survey)
     struct blame blame = read_blame(survey);
     if (survey_matters(survey, blame.total) && !find_serialization(&blame)) {
         find_slow_node(&blame);
-        for (size_t sort = 0; sort < SORTS && survey_matters(survey, blame.total); sort++)
-            if (blame.totals[sort] >= blame.total / SORTS ||
-                survey_matters(survey, blame.totals[sort]))
-                tell_sort(&blame, sort);
+        for (size_t pattern = 0; pattern < PATTERNS && survey_matters(survey, blame.total);
+             pattern++)
+            if (blame.totals[pattern] >= blame.total / PATTERNS ||
+                survey_matters(survey, blame.totals[pattern]))
+                report_pattern(&blame, pattern);
     }
-    for (size_t sort = 0; sort < SORTS; sort++)
-        free(blame.caused[sort]);
+    for (size_t pattern = 0; pattern < PATTERNS; pattern++)
+        free(blame.caused[pattern]);
 }

@@ -90,7 +90,8 @@ bool findings_collect(struct recording *recording, int64_t from, int64_t to,
     efficiency_narrow(recording, &survey.from, &survey.to);
     recording_moment(recording, end, &survey.moment);
 
-    /* The waiting in a hang, or after a rank has failed, would drown all else and is told already.
+    /* The waiting in a hang, or after a rank has failed, would drown all else and is reported
+     * already.
      */
     struct finding hang;
     if (hang_find(survey.catalog, &survey.moment, &hang)) {

@@ -50,7 +50,7 @@ struct deadlock {
     double lost;
 };
 
-/* Ids follow the order in which ranks first reported, which is no order to tell a circle in. */
+/* Ids follow the order in which ranks first reported, which is no order to report a circle in. */
 static struct link lowest_in_circle(const struct wait_graph *graph, struct link first)
 {
     const struct catalog_process *processes = graph->catalog->processes;
@@ -213,8 +213,8 @@ static char *deadlock_text(const struct wait_graph *graph, const struct link *li
                            first.text, second.text, human_integer(arrlen(links)).text);
 }
 
-static void tell_link(const struct wait_graph *graph, const struct link *links,
-                      const struct link *link, struct finding *finding)
+static void report_link(const struct wait_graph *graph, const struct link *links,
+                        const struct link *link, struct finding *finding)
 {
     enum { MOST_LEGS = 3 };
     const struct catalog *catalog = graph->catalog;
@@ -222,12 +222,12 @@ static void tell_link(const struct wait_graph *graph, const struct link *links,
     struct phrase awaited = describe_leg(catalog, link->leg);
 
     /* It is not known which requests of a call are done. */
-    for (uint32_t i = 0, told = 1; i < node->edges.count && told <= MOST_LEGS; i++) {
+    for (uint32_t i = 0, listed = 1; i < node->edges.count && listed <= MOST_LEGS; i++) {
         const struct wait_graph_edge *edge = &graph->edges[node->edges.first + i];
         if (edge->leg != link->leg && !edge->matched && edge->leg->role == link->leg->role)
             awaited =
                 phrase("%s, or %s", awaited.text,
-                       told++ < MOST_LEGS ? describe_leg(catalog, edge->leg).text : "another");
+                       listed++ < MOST_LEGS ? describe_leg(catalog, edge->leg).text : "another");
     }
     phrase_evidence(finding, "%s -> %s: in %s for %s, on %s",
                     phrase_rank(catalog, link->process).text,
@@ -241,8 +241,8 @@ static void tell_link(const struct wait_graph *graph, const struct link *links,
                         phrase_rank(catalog, link->blocker).text, describe_leg(catalog, miss).text);
 }
 
-static void tell_deadlock(const struct wait_graph *graph, const struct deadlock *deadlock,
-                          struct finding *finding)
+static void report_deadlock(const struct wait_graph *graph, const struct deadlock *deadlock,
+                            struct finding *finding)
 {
     const struct catalog *catalog = graph->catalog;
     const struct link *links = deadlock->shown;
@@ -259,7 +259,7 @@ static void tell_deadlock(const struct wait_graph *graph, const struct deadlock 
         const struct wait_graph_node *node = &graph->nodes[links[i].process];
         finding->target.from = MAX(finding->target.from, node->state->since);
         if (i < MOST_LINES)
-            tell_link(graph, links, &links[i], finding);
+            report_link(graph, links, &links[i], finding);
     }
     if (arrlen(links) > MOST_LINES)
         phrase_evidence(finding, "The circle has %s more ranks",
@@ -309,11 +309,11 @@ static struct phrase describe_awaited(const struct wait_graph *graph, const uint
     const struct wire_key *key = &node->state->key;
     return phrase("%s has been outside MPI for %s%s", who.text,
                   human_time((double)node->lasted).text,
-                  phrase_stretch(graph->catalog, key->region, key->site, WIRE_NONE).text);
+                  phrase_burst(graph->catalog, key->region, key->site, WIRE_NONE).text);
 }
 
-static void tell_stall(const struct wait_graph *graph, const uint32_t *waiters,
-                       struct finding *finding)
+static void report_stall(const struct wait_graph *graph, const uint32_t *waiters,
+                         struct finding *finding)
 {
     const struct catalog *catalog = graph->catalog;
     uint32_t *causes = awaited(graph, waiters), longest = waiters[0];
@@ -370,7 +370,7 @@ static bool find_stall(const struct wait_graph *graph, struct finding *finding)
     }
     bool found = waiters && 2 * arrlen(waiters) >= running;
     if (found)
-        tell_stall(graph, waiters, finding);
+        report_stall(graph, waiters, finding);
     arrfree(waiters);
     return found;
 }
@@ -381,7 +381,7 @@ bool hang_find(const struct catalog *catalog, const struct wire_batch *moment,
     struct wait_graph graph = wait_graph_build(catalog, moment);
     struct deadlock deadlock = find_deadlock(&graph);
     if (deadlock.shown)
-        tell_deadlock(&graph, &deadlock, finding);
+        report_deadlock(&graph, &deadlock, finding);
     bool found = deadlock.shown || find_stall(&graph, finding);
     arrfree(deadlock.shown);
     arrfree(deadlock.causes);

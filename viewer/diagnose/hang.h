@@ -7,7 +7,6 @@
 #pragma once
 
 #include "diagnose/findings.h"
-#include "wire/batch.h"
 
 /* How long ranks must have been blocked. */
 #define HANG_DEADLOCK_AFTER (2 * SECOND)

@@ -1,6 +1,5 @@
 #include "diagnose/phrase.h"
 
-#include "base/array.h"
 #include "base/human.h"
 #include "base/utf8.h"
 #include "query/dimension.h"
@@ -96,8 +95,8 @@ struct phrase phrase_call(const struct catalog *catalog, uint32_t type, uint32_t
                                 : phrase("%s at %s", name, phrase_site(catalog, site).text);
 }
 
-struct phrase phrase_stretch(const struct catalog *catalog, uint32_t region, uint32_t after,
-                             uint32_t until)
+struct phrase phrase_burst(const struct catalog *catalog, uint32_t region, uint32_t after,
+                           uint32_t until)
 {
     struct phrase lines = {""};
     if (after >= WIRE_FIRST_ID && until >= WIRE_FIRST_ID && after != until)

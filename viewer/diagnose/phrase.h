@@ -29,8 +29,8 @@ struct phrase phrase_ranks(const struct catalog *catalog, const uint32_t *proces
 struct phrase phrase_call(const struct catalog *catalog, uint32_t type, uint32_t site);
 
 /* " in solve/smooth, between a.c:10 and a.c:31", or as much of that as is known. */
-struct phrase phrase_stretch(const struct catalog *catalog, uint32_t region, uint32_t after,
-                             uint32_t until);
+struct phrase phrase_burst(const struct catalog *catalog, uint32_t region, uint32_t after,
+                           uint32_t until);
 
 /* Picks the form of a word by a count. */
 static inline const char *phrase_number(size_t count, const char *one, const char *several)

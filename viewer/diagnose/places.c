@@ -6,17 +6,17 @@
 #include "profile/moment.h"
 
 struct place_name {
-    uint32_t sort, type, site, region, ending;
+    uint32_t kind, type, site, region, ending;
 };
 
 static struct place_name name_of(const struct wire_state *state)
 {
     if (!state)
-        return (struct place_name){.sort = PLACE_OUTSIDE};
+        return (struct place_name){.kind = PLACE_OUTSIDE};
     const struct wire_key *key = &state->key;
     if (wire_in_mpi(key->kind))
-        return (struct place_name){.sort = PLACE_IN_MPI, .type = key->type, .site = key->site};
-    return (struct place_name){.sort = PLACE_OUTSIDE, .site = key->site, .region = key->region};
+        return (struct place_name){.kind = PLACE_IN_MPI, .type = key->type, .site = key->site};
+    return (struct place_name){.kind = PLACE_OUTSIDE, .site = key->site, .region = key->region};
 }
 
 static char *describe(const struct catalog *catalog, const struct place *place)
@@ -31,7 +31,7 @@ static char *describe(const struct catalog *catalog, const struct place *place)
     struct phrase where =
         place->type != WIRE_TYPE_RUNNING
             ? phrase("in %s", phrase_call(catalog, place->type, place->site).text)
-            : phrase("outside MPI%s", phrase_stretch(catalog, place->region, place->site, 0).text);
+            : phrase("outside MPI%s", phrase_burst(catalog, place->region, place->site, 0).text);
     if (place->ending == WIRE_ENDING_FINALIZED)
         return phrase_sentence("%s finalized", who.text);
     if (place->ending)
@@ -65,13 +65,13 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
         if (process->ending && process->end <= now + MILLISECOND) {
             if (process->ending == WIRE_ENDING_FINALIZED)
                 name = (struct place_name){0};
-            name.sort = PLACE_ENDED;
+            name.kind = PLACE_ENDED;
             name.ending = process->ending;
             lasted = MAX(now - process->end, 0);
         }
         if (!places || hmgeti(names, name) < 0) {
             hmputs(names, (__typeof__(*names)){name});
-            arrput(places, ((struct place){name.sort, name.type, name.site, name.region,
+            arrput(places, ((struct place){name.kind, name.type, name.site, name.region,
                                            name.ending, .shortest = INT64_MAX}));
         }
         struct place *place = &places[hmgeti(names, name)];

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "diagnose/findings.h"
-#include "wire/batch.h"
 
-enum place_sort {
+enum place_kind {
     PLACE_IN_MPI, /* also in a run of polls that find nothing */
     PLACE_OUTSIDE,
     PLACE_ENDED,
 };
 
 struct place {
-    enum place_sort sort;
+    enum place_kind kind;
     uint32_t type, site;       /* the call; outside MPI, `site` is that of the last one */
     uint32_t region;           /* outside MPI only */
     enum wire_ending ending;   /* of ended ranks; the rest is then where they were last seen */

@@ -1,7 +1,6 @@
 #include "diagnose/survey.h"
 
 #include "base/array.h"
-#include "diagnose/phrase.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,15 +15,14 @@
 /* For a larger job, the queries that only explain a finding are sketches. */
 enum { EXACT_RANKS = 256 };
 
-static void run_query(struct survey *survey, struct query query, struct table *table)
+static struct table run_query(struct survey *survey, const struct query *query)
 {
-    if (survey->failed || !query_run(survey->recording, &query, table, survey->error)) {
-        survey->failed = true;
-        *table = (struct table){0};
-    }
+    struct table table = {0};
+    survey->failed = survey->failed || !query_run(survey->recording, query, &table, survey->error);
+    return table;
 }
 
-void survey_query(struct survey *survey, struct query query, struct table *table)
+struct table survey_query(struct survey *survey, struct query query)
 {
     /* Cutting samples at the ends of a range is most of a query's cost. */
     int64_t first = 0, last = 0;
@@ -32,7 +30,7 @@ void survey_query(struct survey *survey, struct query query, struct table *table
     query.from = survey->from > first ? survey->from : survey->catalog->origin;
     query.to = survey->to < last ? survey->to : recording_end(survey->recording);
     query.sketch = survey->ranks > EXACT_RANKS;
-    run_query(survey, query, table);
+    return run_query(survey, &query);
 }
 
 static void add_totals(struct survey_process *sum, const struct table *table, size_t row,
@@ -55,15 +53,13 @@ static void add_totals(struct survey_process *sum, const struct table *table, si
 
 static void read_totals(struct survey *survey)
 {
-    struct table table;
-    run_query(survey,
-              (struct query){.from = survey->from,
-                             .to = survey->to,
-                             .spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
-                                      SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
-                             .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
-                                     WIRE_BIT(STATISTIC_GUESSED) | WIRE_BIT(STATISTIC_CAUSED)},
-              &table);
+    struct query query = {.from = survey->from,
+                          .to = survey->to,
+                          .spec = {SPEC_AXIS(DIMENSION_PROCESS, DIMENSION_ROLE),
+                                   SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME},
+                          .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
+                                  WIRE_BIT(STATISTIC_GUESSED) | WIRE_BIT(STATISTIC_CAUSED)};
+    struct table table = run_query(survey, &query);
     for (size_t row = 0; row < table.rows.count; row++) {
         for (size_t column = 0; column < table.columns.count; column++) {
             add_totals(&survey->processes[table_key(&table.rows, row, 0)], &table, row, column);
@@ -91,17 +87,15 @@ void survey_read(struct survey *survey)
     survey->efficiency = efficiency_of(survey->recording, outside, survey->from, survey->to);
     free(outside);
 
-    if (survey_matters(survey,
-                       survey->total.covered - survey->total.outside + survey->total.waited))
-        survey_query(
-            survey,
-            (struct query){.spec = {SPEC_AXIS(DIMENSION_TYPE, DIMENSION_SITE, DIMENSION_REGION,
+    struct query places = {.spec = {SPEC_AXIS(DIMENSION_TYPE, DIMENSION_SITE, DIMENSION_REGION,
                                               DIMENSION_AFTER, DIMENSION_UNTIL),
                                     SPEC_AXIS(DIMENSION_AWAITS), STATISTIC_TIME},
                            .also = WIRE_BIT(STATISTIC_COUNT) | WIRE_BIT(STATISTIC_WAIT) |
                                    WIRE_BIT(STATISTIC_GUESSED) | WIRE_BIT(STATISTIC_CAUSED) |
-                                   WIRE_BIT(STATISTIC_MESSAGES)},
-            &survey->places);
+                                   WIRE_BIT(STATISTIC_MESSAGES)};
+    double in_mpi = survey->total.covered - survey->total.outside;
+    if (survey_matters(survey, in_mpi + survey->total.waited))
+        survey->places = survey_query(survey, places);
 }
 
 void survey_free(struct survey *survey)

@@ -7,7 +7,6 @@
 #include "diagnose/efficiency.h"
 #include "diagnose/phrase.h"
 #include "query/query.h"
-#include "wire/batch.h"
 
 /* Times are nanoseconds. */
 struct survey_process {
@@ -54,7 +53,7 @@ void survey_free(struct survey *survey);
  * Runs a query over the survey's range, with the start and end of MPI where it borders on them. A
  * failure is kept in the survey, and empties the table.
  */
-void survey_query(struct survey *survey, struct query query, struct table *table);
+struct table survey_query(struct survey *survey, struct query query);
 
 /* Where each process was after `part` of the range's SURVEY_PARTS equal parts, from 1. */
 const struct wire_batch *survey_moment(struct survey *survey, int part);

@@ -149,17 +149,17 @@ static void link_message(struct builder *builder, uint32_t id, const struct wire
 enum attendance { ABSENT, PRESENT, PASSED };
 
 static enum attendance attendance(const struct wait_graph_node *member,
-                                  const struct wire_leg *meeting)
+                                  const struct wire_leg *instance)
 {
     enum attendance result = ABSENT;
     for (uint32_t i = 0; i < member->leg_count; i++) {
         const struct wire_leg *leg = &member->legs[i];
-        if (leg->role != WIRE_LEG_COLLECTIVE || leg->comm != meeting->comm)
+        if (leg->role != WIRE_LEG_COLLECTIVE || leg->comm != instance->comm)
             continue;
-        bool same = leg->sequence == meeting->sequence && leg->tag == meeting->tag;
-        if (same && !(leg->flags & WIRE_LEG_COMPLETED) && leg->peer == meeting->peer)
+        bool same = leg->sequence == instance->sequence && leg->tag == instance->tag;
+        if (same && !(leg->flags & WIRE_LEG_COMPLETED) && leg->peer == instance->peer)
             return PRESENT;
-        if (leg->sequence > meeting->sequence || (same && leg->flags & WIRE_LEG_COMPLETED))
+        if (leg->sequence > instance->sequence || (same && leg->flags & WIRE_LEG_COMPLETED))
             result = PASSED;
     }
     return result;

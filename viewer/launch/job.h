@@ -10,8 +10,6 @@
 #include "base/error.h"
 #include "wire/record.h"
 
-#include <stdint.h>
-
 enum job_output {
     JOB_OUTPUT_KEPT,      /* the job writes to the caller's stdout and stderr */
     JOB_OUTPUT_RECORDED,  /* into the recording; its stdin is kept unless that is a terminal */

@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "base/host.h"
 #include "base/path.h"
-#include "launch/job.h"
 #include "launch/tool.h"
 
 #include <stdio.h>

@@ -10,10 +10,18 @@
 #define KEY(part) WIRE_BIT(WIRE_KEY_##part)
 
 /* clang-format off */
+static const char *const roles[] = {"worker", "mpi", "main"};
+static const char *const kinds[WIRE_KINDS] = {
+    "running", "marked", "p2p", "collective", "one-sided", "io", "management", "lifecycle"};
+static const char *const awaits[WIRE_AWAITS_COUNT] = {
+    "nothing", "sender", "receiver", "both", "all", "root", "contributors", "poll"};
+
 static const struct {
     const char *name, *alias;
     unsigned columns;
     const char *help;
+    const char *const *labels; /* if its values are those of an enum */
+    size_t label_count;
 } dimensions[DIMENSIONS] = {
     [DIMENSION_BIN] = {"Time Bin", "bin", 0, "equal parts of the time, by upper edge"},
     [DIMENSION_NODE] = {"node", NULL, 0, "hosts, numbered in the order of their lowest rank"},
@@ -23,30 +31,28 @@ static const struct {
     [DIMENSION_PROCESS] = {"process", NULL, 0, "the rank, after its step if there are several"},
     [DIMENSION_THREAD] = {"thread", NULL, KEY(THREAD), "threads, numbered within the node"},
     [DIMENSION_ROLE] = {"role", NULL, KEY(THREAD),
-                        "main (started MPI), mpi (calls it) or worker (does not)"},
+                        "main (started MPI), mpi (calls it) or worker (does not)",
+                        roles, COUNT_OF(roles)},
     [DIMENSION_CPU] = {"cpu", NULL, KEY(CPU), "the logical cpu that a thread was on"},
     [DIMENSION_TYPE] = {"type", "etype", KEY(TYPE),
                         "an MPI function, User_Marker_Interval or Running"},
-    [DIMENSION_KIND] = {"kind", NULL, KEY(KIND), "the family of a type, such as collective"},
+    [DIMENSION_KIND] = {"kind", NULL, KEY(KIND), "the family of a type, such as collective",
+                        kinds, WIRE_KINDS},
     [DIMENSION_REGION] = {"region", NULL, KEY(REGION), "the marked region, by its path"},
     [DIMENSION_SITE] = {"site", NULL, KEY(SITE) | KEY(KIND), "where a call was made"},
     [DIMENSION_AFTER] = {"after", NULL, KEY(SITE) | KEY(KIND),
-                         "the call site before a stretch outside MPI"},
-    [DIMENSION_UNTIL] = {"until", NULL, KEY(UNTIL), "the call site after a stretch outside MPI"},
+                         "the call site before a burst outside MPI"},
+    [DIMENSION_UNTIL] = {"until", NULL, KEY(UNTIL), "the call site after a burst outside MPI"},
     [DIMENSION_COMM] = {"comm", NULL, KEY(COMM), "the communicator"},
     [DIMENSION_PEER] = {"peer", NULL, KEY(PEER), "the other rank, in MPI_COMM_WORLD"},
     [DIMENSION_PEER_NODE] = {"peer_node", NULL, KEY(PEER), "the node of the other rank"},
     [DIMENSION_SIZE] = {"size", NULL, KEY(SIZE), "the message size, in powers of two"},
     [DIMENSION_LENGTH] = {"length", NULL, KEY(LENGTH),
                           "how long a call took, in powers of two; for counts"},
-    [DIMENSION_AWAITS] = {"awaits", NULL, KEY(AWAITS), "what a call needs from other ranks"},
+    [DIMENSION_AWAITS] = {"awaits", NULL, KEY(AWAITS), "what a call needs from other ranks",
+                          awaits, WIRE_AWAITS_COUNT},
 };
 
-static const char *const role_names[] = {"worker", "mpi", "main"};
-static const char *const kind_names[WIRE_KINDS] = {
-    "running", "marked", "p2p", "collective", "one-sided", "io", "management", "lifecycle"};
-static const char *const awaits_names[WIRE_AWAITS_COUNT] = {
-    "nothing", "sender", "receiver", "both", "all", "root", "contributors", "poll"};
 /* clang-format on */
 
 static const char none[] = "(none)", other[] = "(other)", unknown[] = "(unknown)";
@@ -78,12 +84,8 @@ size_t dimension_named_values(const struct catalog *catalog, enum dimension dime
         return MAX(arrlenu(catalog->nodes), 1);
     case DIMENSION_PROCESS:
         return MAX(arrlenu(catalog->processes), 1);
-    case DIMENSION_ROLE:
-        return COUNT_OF(role_names);
     case DIMENSION_TYPE:
         return MAX(arrlenu(catalog->types), WIRE_FIRST_ID);
-    case DIMENSION_KIND:
-        return WIRE_KINDS;
     case DIMENSION_REGION:
         return MAX(arrlenu(catalog->regions), WIRE_FIRST_ID);
     case DIMENSION_SITE:
@@ -92,10 +94,8 @@ size_t dimension_named_values(const struct catalog *catalog, enum dimension dime
         return MAX(arrlenu(catalog->sites), WIRE_FIRST_ID);
     case DIMENSION_COMM:
         return MAX(arrlenu(catalog->comms), WIRE_FIRST_ID);
-    case DIMENSION_AWAITS:
-        return WIRE_AWAITS_COUNT;
     default:
-        return 0;
+        return dimensions[dimension].label_count;
     }
 }
 
@@ -181,8 +181,6 @@ static void label_id(const struct catalog *catalog, enum dimension dimension, ui
         label_site(catalog_site(catalog, id), label);
 }
 
-#define NAME_IN(names, value) ((uint64_t)(value) < COUNT_OF(names) ? (names)[value] : unknown)
-
 const char *dimension_label(const struct catalog *catalog, enum dimension dimension, int64_t value,
                             char label[DIMENSION_LABEL_SIZE])
 {
@@ -195,13 +193,11 @@ const char *dimension_label(const struct catalog *catalog, enum dimension dimens
         label_process(catalog, id, label);
         break;
     case DIMENSION_ROLE:
-        LABEL("%s", NAME_IN(role_names, value));
-        break;
     case DIMENSION_KIND:
-        LABEL("%s", NAME_IN(kind_names, value));
-        break;
     case DIMENSION_AWAITS:
-        LABEL("%s", NAME_IN(awaits_names, value));
+        LABEL("%s", (uint64_t)value < dimensions[dimension].label_count
+                        ? dimensions[dimension].labels[value]
+                        : unknown);
         break;
     case DIMENSION_TYPE:
         LABEL("%s", catalog_type_name(catalog, id));

@@ -19,7 +19,7 @@ enum dimension {
     DIMENSION_KIND,      /* enum wire_kind */
     DIMENSION_REGION,    /* id; labelled by path, as "solve/norm" */
     DIMENSION_SITE,      /* id; none outside MPI */
-    DIMENSION_AFTER,     /* id of the site before a stretch outside MPI; none for calls */
+    DIMENSION_AFTER,     /* id of the site before a burst outside MPI; none for calls */
     DIMENSION_UNTIL,     /* id of the site after it */
     DIMENSION_COMM,      /* id */
     DIMENSION_PEER,      /* rank; a table with it holds only what has a peer */

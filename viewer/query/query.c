@@ -4,7 +4,6 @@
 #include "base/array.h"
 #include "base/human.h"
 #include "query/sums.h"
-#include "store/recording.h"
 
 /* What a sketch may read of spans and full cells, so that a screen still answers at once. */
 enum { SKETCH_DETAIL_BYTES = 3 << 19 };

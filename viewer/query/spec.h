@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "query/dimension.h"
-#include "wire/batch.h"
 
 /* Times are nanoseconds in tables. Each measure and gauge of wire/quantity.h is a statistic. */
 /* clang-format off */

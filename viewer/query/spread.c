@@ -9,8 +9,6 @@
 
 #include "base/array.h"
 
-#include <string.h>
-
 static struct interval clip(struct interval part, int64_t from, int64_t to)
 {
     part.from = MIN(MAX(part.from, from), to);

@@ -1,7 +1,5 @@
 #include "query/sums.h"
 
-#include "base/array.h"
-
 #include <string.h>
 
 /* The value of a dimension that a cell does not have, which leaves the cell out of the table. */

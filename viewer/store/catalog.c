@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 
-#include <string.h>
-
 /* These bound the memory that a few records can claim: by their worlds' sizes, by sparse ids. */
 enum { MAX_RANKS = 4 * CATALOG_MAX_ID, MAX_GAPS = 1 << 17 };
 

@@ -2,11 +2,6 @@
 
 #include "base/array.h"
 
-#include <limits.h>
-
-static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t floor,
-                          int parent_level);
-
 /* Visitors may rely on this, and index the catalog by a sample's process. */
 static bool samples_fit(const struct tree_walk *walk, const struct chunk *chunk)
 {
@@ -57,8 +52,8 @@ static bool walk_chunk(const struct tree_walk *walk, const struct chunk *chunk, 
         /* Its children stand in for a summary that lacks a table or is damaged. */
         if (totals && load(walk, chunk, request->tables, 0))
             return request->visit(request->context, walk->batch);
-        return walk_siblings(walk, chunk->last_child, MAX(floor, chunk->before[CHUNK_SAMPLES]),
-                             chunk->level);
+        return tree_walk(walk, chunk->last_child, MAX(floor, chunk->before[CHUNK_SAMPLES]),
+                         chunk->level);
     }
     bool detail = !totals && request->detail_tables && detail_affordable(request, chunk);
     if ((detail && load(walk, chunk, request->detail_tables, request->detail_columns)) ||
@@ -67,8 +62,7 @@ static bool walk_chunk(const struct tree_walk *walk, const struct chunk *chunk, 
     return true;
 }
 
-static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t floor,
-                          int parent_level)
+bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor, int parent_level)
 {
     struct chunk *siblings = NULL, chunk;
     for (; chunk_follow(walk->file, newest, floor, CHUNK_SAMPLES, &chunk);
@@ -82,9 +76,4 @@ static bool walk_siblings(const struct tree_walk *walk, int64_t newest, int64_t 
         going = walk_chunk(walk, &siblings[walk->request->newest_first ? i : count - 1 - i], floor);
     arrfree(siblings);
     return going;
-}
-
-bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor)
-{
-    return walk_siblings(walk, newest, floor, INT_MAX);
 }

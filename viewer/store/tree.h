@@ -16,5 +16,6 @@ struct tree_walk {
     const struct recording_cancel *cancel; /* or NULL */
 };
 
-/* Walks the trees from the root at `newest` back to `floor`. False if it was ended early. */
-bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor);
+/* Walks the trees below a level, from the root at `newest` back to `floor`. False if ended early.
+ */
+bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor, int parent_level);

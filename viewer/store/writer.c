@@ -159,7 +159,7 @@ static bool gather_children(struct writer *writer, const struct chunk *summary, 
                                      .context = writer};
     struct tree_walk walk = {&writer->file, &writer->catalog, &request, &writer->child, NULL};
     wire_batch_clear(&writer->children);
-    return tree_walk(&walk, summary->last_child, summary->before[CHUNK_SAMPLES]);
+    return tree_walk(&walk, summary->last_child, summary->before[CHUNK_SAMPLES], summary->level);
 }
 
 /* Joins the two newest roots if they have one level. */

@@ -1,10 +1,9 @@
 #include "waits/blame.h"
 
 #include "base/array.h"
-#include "waits/culprit.h"
+#include "waits/bursts.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The process behind more than half of some time, if there is one: Boyer and Moore's vote. */
 struct vote {
@@ -69,7 +68,7 @@ struct blamer {
     const struct catalog *catalog;
     struct history *histories;
     struct blame *owed;
-    struct stretches stretches;
+    struct bursts bursts;
 
     /* For one frame. */
     struct account *accounts;
@@ -87,7 +86,7 @@ void blamer_free(struct blamer *blamer)
 {
     arrfree(blamer->histories);
     arrfree(blamer->owed);
-    stretches_free(&blamer->stretches);
+    bursts_free(&blamer->bursts);
     arrfree(blamer->accounts);
     hmfree(blamer->groups);
     arrfree(blamer->visits);
@@ -136,49 +135,43 @@ static void open_accounts(struct blamer *blamer)
     arrclear(blamer->charges);
 }
 
-static void sum_delays(struct blamer *blamer, const struct wire_batch *frame,
-                       const struct delay *delays)
+static void sum_delay(struct blamer *blamer, const struct delay *delay, const struct wire_key *key)
 {
-    for (const struct delay *delay = delays; delay < delays + arrlen(delays); delay++) {
-        struct account *account = &blamer->accounts[delay->process];
-        const struct wire_key *key = &frame->cells[delay->cell].key;
-        double time = (double)delay->time, part = passable(blamer, delay, key) ? time : 0;
-        account->waited += time;
-        account->passable += part;
-        account->tail += delay->running ? time : 0;
-        account->passable_tail += delay->running ? part : 0;
-        if (delay->culprit >= 0)
-            vote_for(&account->cause, delay->culprit, part);
-    }
+    struct account *account = &blamer->accounts[delay->process];
+    double time = (double)delay->time, part = passable(blamer, delay, key) ? time : 0;
+    account->waited += time;
+    account->passable += part;
+    account->tail += delay->running ? time : 0;
+    account->passable_tail += delay->running ? part : 0;
+    if (delay->culprit >= 0)
+        vote_for(&account->cause, delay->culprit, part);
 }
 
-static void charge_delays(struct blamer *blamer, const struct wire_batch *frame,
-                          const struct delay *delays)
+static void charge_delay(struct blamer *blamer, const struct delay *delay,
+                         const struct wire_key *key)
 {
-    for (const struct delay *delay = delays; delay < delays + arrlen(delays); delay++) {
-        const struct history *history = &blamer->histories[delay->process];
-        struct charge charge = {delay->culprit,
-                                (int32_t)delay->process,
-                                delay->awaits,
-                                (double)delay->time,
-                                blamer->accounts[delay->process].waited + history->running,
-                                history->debt};
-        if (delay->culprit >= 0) {
-            /* An earlier wait for this same culprit was not one that the two shared. */
-            charge.debt = history->creditor == delay->culprit ? 0 : charge.debt;
-            arrput(blamer->charges, charge);
-            continue;
-        }
-        struct group_name name = group_name(blamer, delay->process, &frame->cells[delay->cell].key);
-        if (hmgeti(blamer->groups, name) < 0)
-            hmputs(blamer->groups, ((struct group){name, .latest = -1, .first_visit = -1}));
-        struct group *group = hmgetp(blamer->groups, name);
-        group->blame.time[delay->awaits] += charge.time;
-        group->total += charge.time;
-        group->waited += charge.time * charge.waited;
-        group->debt += charge.time * charge.debt;
-        vote_for(&group->waiter, charge.waiter, charge.time);
+    const struct history *history = &blamer->histories[delay->process];
+    struct charge charge = {delay->culprit,
+                            (int32_t)delay->process,
+                            delay->awaits,
+                            (double)delay->time,
+                            blamer->accounts[delay->process].waited + history->running,
+                            history->debt};
+    if (delay->culprit >= 0) {
+        /* An earlier wait for this same culprit was not one that the two shared. */
+        charge.debt = history->creditor == delay->culprit ? 0 : charge.debt;
+        arrput(blamer->charges, charge);
+        return;
     }
+    struct group_name name = group_name(blamer, delay->process, key);
+    if (hmgeti(blamer->groups, name) < 0)
+        hmputs(blamer->groups, ((struct group){name, .latest = -1, .first_visit = -1}));
+    struct group *group = hmgetp(blamer->groups, name);
+    group->blame.time[delay->awaits] += charge.time;
+    group->total += charge.time;
+    group->waited += charge.time * charge.waited;
+    group->debt += charge.time * charge.debt;
+    vote_for(&group->waiter, charge.waiter, charge.time);
 }
 
 static void sum_cells(struct blamer *blamer, const struct wire_batch *frame,
@@ -280,17 +273,14 @@ static void charge_group(struct blamer *blamer, struct group *group)
     arrfree(members);
 }
 
-static void vote_for_latest(struct blamer *blamer, const struct wire_batch *frame,
-                            const struct delay *delays)
+static void vote_for_latest(struct blamer *blamer, const struct delay *delay,
+                            const struct wire_key *key)
 {
-    for (const struct delay *delay = delays; delay < delays + arrlen(delays); delay++) {
-        const struct wire_key *key = &frame->cells[delay->cell].key;
-        if (delay->culprit >= 0 || !passable(blamer, delay, key))
-            continue;
-        int32_t latest = hmgetp(blamer->groups, group_name(blamer, delay->process, key))->latest;
-        if (latest != (int32_t)delay->process)
-            vote_for(&blamer->accounts[delay->process].cause, latest, (double)delay->time);
-    }
+    if (delay->culprit >= 0 || !passable(blamer, delay, key))
+        return;
+    int32_t latest = hmgetp(blamer->groups, group_name(blamer, delay->process, key))->latest;
+    if (latest != (int32_t)delay->process)
+        vote_for(&blamer->accounts[delay->process].cause, latest, (double)delay->time);
 }
 
 static void accuse(struct blamer *blamer, const struct charge *charge)
@@ -401,16 +391,16 @@ void blamer_fill(struct blamer *blamer, const struct catalog *catalog, struct wi
 {
     blamer->catalog = catalog;
     open_accounts(blamer);
-    if (delays) {
-        sum_delays(blamer, frame, delays);
-        charge_delays(blamer, frame, delays);
-    }
+    for (ptrdiff_t i = 0; i < arrlen(delays); i++)
+        sum_delay(blamer, &delays[i], &frame->cells[delays[i].cell].key);
+    for (ptrdiff_t i = 0; i < arrlen(delays); i++)
+        charge_delay(blamer, &delays[i], &frame->cells[delays[i].cell].key);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
         sum_cells(blamer, frame, &frame->samples[i]);
     for (ptrdiff_t i = 0; i < hmlen(blamer->groups); i++)
         charge_group(blamer, &blamer->groups[i]);
-    if (delays)
-        vote_for_latest(blamer, frame, delays);
+    for (ptrdiff_t i = 0; i < arrlen(delays); i++)
+        vote_for_latest(blamer, &delays[i], &frame->cells[delays[i].cell].key);
 
     for (ptrdiff_t i = 0; i < arrlen(blamer->charges); i++)
         accuse(blamer, &blamer->charges[i]);
@@ -418,5 +408,5 @@ void blamer_fill(struct blamer *blamer, const struct catalog *catalog, struct wi
     for (ptrdiff_t id = 0; id < arrlen(blamer->accounts); id++)
         remember(&blamer->histories[id], &blamer->accounts[id]);
 
-    stretches_charge(&blamer->stretches, frame, blamer->owed);
+    bursts_charge(&blamer->bursts, frame, blamer->owed);
 }

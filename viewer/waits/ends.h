@@ -8,9 +8,6 @@
 
 #include "wire/sample.h"
 
-#include <stddef.h>
-#include <stdint.h>
-
 struct end_name {
     struct wire_envelope envelope;
     uint32_t side; /* the caller's own numbering, below 8 */

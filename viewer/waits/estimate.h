@@ -7,24 +7,24 @@
 #include "store/catalog.h"
 #include "wire/batch.h"
 
-/* All zero is a guesser that has seen nothing. */
-struct guesser {
+/* All zero is an estimator that has seen nothing. */
+struct estimator {
     struct shortest *shortest;
     uint32_t *polls; /* scratch */
 };
 
-void guesser_free(struct guesser *guesser);
+void estimator_free(struct estimator *estimator);
 
 /* Takes note of the shortest durations in a frame. */
-void guesser_learn(struct guesser *guesser, const struct catalog *catalog,
-                   const struct wire_batch *frame);
+void estimator_learn(struct estimator *estimator, const struct catalog *catalog,
+                     const struct wire_batch *frame);
 
 /* What one call under `key` takes when nobody is late. */
-int64_t guesser_transfer(struct guesser *guesser, const struct catalog *catalog, uint32_t process,
-                         const struct wire_key *key);
+int64_t estimator_transfer(struct estimator *estimator, const struct catalog *catalog,
+                           uint32_t process, const struct wire_key *key);
 
 /* The waiting in calls that took `time` where `transfer` would have done. */
-int64_t guess_wait(int64_t time, int64_t transfer);
+int64_t estimate_wait(int64_t time, int64_t transfer);
 
 /* Clears the waits of a frame, and sets those of its spins: the polls and the gaps between them. */
-void guesser_fill_spins(struct guesser *guesser, struct wire_batch *frame);
+void estimator_fill_spins(struct estimator *estimator, struct wire_batch *frame);

@@ -7,7 +7,7 @@
 
 enum { PAGES = 3 };
 
-enum side { SIDE_SEND, SIDE_RECEIVE, SIDE_ROOT, SIDE_MEETING };
+enum side { SIDE_SEND, SIDE_RECEIVE, SIDE_ROOT, SIDE_INSTANCE };
 
 /* One collective operation in one frame. A member is present if it left, or is in it at the end. */
 struct roll {
@@ -30,15 +30,15 @@ struct page {
     /* The index of a roll, or twice a start, plus 1 if that is only a bound. */
     struct ends ends;
     struct roll *rolls;
-    struct heard *heard;   /* by process */
-    struct piece **pieces; /* likewise, in the order of time */
+    struct coverage *coverage; /* by process */
+    struct piece **pieces;     /* likewise, in the order of time */
     struct wire_leg *legs;
 };
 
 struct ledger {
     struct page pages[PAGES]; /* the newest first */
     int lag;
-    struct heard *heard, all; /* over all pages */
+    struct coverage *coverage, all; /* over all pages */
 };
 
 struct ledger *ledger_new(void)
@@ -51,13 +51,13 @@ void ledger_free(struct ledger *ledger)
     for (struct page *page = ledger->pages; page < ledger->pages + PAGES; page++) {
         ends_free(&page->ends);
         arrfree(page->rolls);
-        arrfree(page->heard);
+        arrfree(page->coverage);
         for (ptrdiff_t id = 0; id < arrlen(page->pieces); id++)
             arrfree(page->pieces[id]);
         arrfree(page->pieces);
         arrfree(page->legs);
     }
-    arrfree(ledger->heard);
+    arrfree(ledger->coverage);
     free(ledger);
 }
 
@@ -92,7 +92,7 @@ static struct roll *add_leg(struct page *page, const struct wire_leg *leg, int32
     if (leg->peer == rank)
         add_start(page, collective_name(leg, SIDE_ROOT), time, exact);
 
-    struct end_name name = collective_name(leg, SIDE_MEETING);
+    struct end_name name = collective_name(leg, SIDE_INSTANCE);
     int64_t index = *ends_add(&page->ends, &name, arrlen(page->rolls));
     if (index >= arrlen(page->rolls))
         arrput(page->rolls, ((struct roll){.first_exit = INT64_MAX, .last = -1, .counted = -1}));
@@ -140,12 +140,12 @@ static void add_span(struct page *page, const struct wire_batch *frame,
 static void add_states(struct page *page, const struct wire_batch *frame,
                        const struct wire_sample *sample, int32_t rank)
 {
-    struct heard *heard = &page->heard[sample->process];
+    struct coverage *coverage = &page->coverage[sample->process];
     for (uint32_t i = 0; i < sample->states.count; i++) {
         const struct wire_state *state = &frame->states[sample->states.first + i];
-        heard->unlisted |= (state->flags & WIRE_STATE_MORE) != 0;
+        coverage->unlisted |= (state->flags & WIRE_STATE_MORE) != 0;
         if (i == 0)
-            heard->since = state->since;
+            coverage->since = state->since;
         for (uint32_t j = 0; j < state->pending.count; j++) {
             const struct wire_leg *leg = &frame->pending[state->pending.first + j];
             int64_t by = leg->flags & WIRE_LEG_AWAITED ? state->since : sample->end;
@@ -164,9 +164,9 @@ static void clear_page(struct page *page, size_t processes, size_t entries)
     ends_reset(&page->ends, entries);
     arrclear(page->rolls);
     arrclear(page->legs);
-    arrclear(page->heard);
+    arrclear(page->coverage);
     for (size_t id = 0; id < processes; id++) {
-        arrput(page->heard, (struct heard){0});
+        arrput(page->coverage, (struct coverage){0});
         if (id < arrlenu(page->pieces))
             arrclear(page->pieces[id]);
         else
@@ -183,17 +183,17 @@ static void fill_page(struct page *page, const struct catalog *catalog,
         entries += frame->legs[i].role == WIRE_LEG_COLLECTIVE;
     clear_page(page, arrlenu(catalog->processes), entries);
 
-    for (ptrdiff_t i = 0; page->heard && i < arrlen(frame->samples); i++) {
+    for (ptrdiff_t i = 0; page->coverage && i < arrlen(frame->samples); i++) {
         const struct wire_sample *sample = &frame->samples[i];
-        struct heard *heard = &page->heard[sample->process];
-        heard->from = heard->until ? heard->from : sample->begin;
-        heard->until = sample->end;
-        heard->untraced |= !(sample->flags & WIRE_SAMPLE_TRACED);
+        struct coverage *coverage = &page->coverage[sample->process];
+        coverage->from = coverage->until ? coverage->from : sample->begin;
+        coverage->until = sample->end;
+        coverage->untraced |= !(sample->flags & WIRE_SAMPLE_TRACED);
     }
-    for (ptrdiff_t i = 0; page->heard && i < arrlen(frame->samples); i++) {
+    for (ptrdiff_t i = 0; page->coverage && i < arrlen(frame->samples); i++) {
         const struct wire_sample *sample = &frame->samples[i];
         const struct wire_process *process = &catalog->processes[sample->process].record;
-        bool last = sample->end == page->heard[sample->process].until;
+        bool last = sample->end == page->coverage[sample->process].until;
         for (uint32_t j = 0; j < sample->spans.count; j++)
             add_span(page, frame, &frame->spans[sample->spans.first + j], process, last);
         if (last)
@@ -201,20 +201,20 @@ static void fill_page(struct page *page, const struct catalog *catalog,
     }
 }
 
-static struct heard join_pages(const struct ledger *ledger, ptrdiff_t process)
+static struct coverage join_pages(const struct ledger *ledger, ptrdiff_t process)
 {
-    struct heard joined = {0};
+    struct coverage joined = {0};
     for (int age = PAGES - 1; age >= 0; age--) {
-        const struct heard *heard = ledger->pages[age].heard;
-        if (process >= arrlen(heard) || !heard[process].until)
+        const struct coverage *coverage = ledger->pages[age].coverage;
+        if (process >= arrlen(coverage) || !coverage[process].until)
             continue;
         if (age >= ledger->lag || !joined.until) {
-            joined.since = heard[process].since;
-            joined.unlisted = heard[process].unlisted;
+            joined.since = coverage[process].since;
+            joined.unlisted = coverage[process].unlisted;
         }
-        joined.from = joined.until ? joined.from : heard[process].from;
-        joined.until = heard[process].until;
-        joined.untraced |= heard[process].untraced;
+        joined.from = joined.until ? joined.from : coverage[process].from;
+        joined.until = coverage[process].until;
+        joined.untraced |= coverage[process].untraced;
     }
     return joined;
 }
@@ -228,16 +228,16 @@ void ledger_enter(struct ledger *ledger, const struct catalog *catalog,
     ledger->lag = lag;
     fill_page(&ledger->pages[0], catalog, frame);
 
-    arrclear(ledger->heard);
-    ledger->all = (struct heard){.until = INT64_MAX};
+    arrclear(ledger->coverage);
+    ledger->all = (struct coverage){.until = INT64_MAX};
     for (ptrdiff_t id = 0; id < arrlen(catalog->processes); id++) {
-        struct heard heard = join_pages(ledger, id);
-        arrput(ledger->heard, heard);
-        ledger->all.untraced |= heard.untraced;
+        struct coverage coverage = join_pages(ledger, id);
+        arrput(ledger->coverage, coverage);
+        ledger->all.untraced |= coverage.untraced;
         const struct wire_process *process = &catalog->processes[id].record;
-        if (!process->ending || (heard.until && heard.until < process->end)) {
-            ledger->all.from = MAX(ledger->all.from, heard.from);
-            ledger->all.until = MIN(ledger->all.until, heard.until);
+        if (!process->ending || (coverage.until && coverage.until < process->end)) {
+            ledger->all.from = MAX(ledger->all.from, coverage.from);
+            ledger->all.until = MIN(ledger->all.until, coverage.until);
         }
     }
 }
@@ -261,54 +261,54 @@ struct start ledger_other_end(const struct ledger *ledger, const struct wire_leg
     return (struct start){best != INT64_MAX, !(best & 1), best >> 1};
 }
 
-struct meeting ledger_meeting(const struct ledger *ledger, const struct wire_leg *leg,
-                              int32_t members)
+struct instance ledger_instance(const struct ledger *ledger, const struct wire_leg *leg,
+                                int32_t members)
 {
-    struct end_name name = collective_name(leg, SIDE_MEETING);
-    struct meeting meeting = {.last = -1, .all_in = INT64_MAX, .first_exit = INT64_MAX};
-    for (int turn = 0; turn < PAGES && !meeting.exact; turn++) {
+    struct end_name name = collective_name(leg, SIDE_INSTANCE);
+    struct instance instance = {.last = -1, .all_in = INT64_MAX, .first_exit = INT64_MAX};
+    for (int turn = 0; turn < PAGES && !instance.exact; turn++) {
         const struct page *page = page_at(ledger, turn);
         const int64_t *index = ends_find(&page->ends, &name);
         if (!index)
             continue;
         const struct roll *roll = &page->rolls[*index];
-        meeting.exact = roll->timed >= members;
-        if (roll->latest > meeting.latest) {
-            meeting.latest = roll->latest;
-            meeting.last = roll->last;
+        instance.exact = roll->timed >= members;
+        if (roll->latest > instance.latest) {
+            instance.latest = roll->latest;
+            instance.last = roll->last;
         }
         if (roll->present >= members)
-            meeting.all_in = MIN(meeting.all_in, roll->bound);
-        meeting.first_exit = MIN(meeting.first_exit, roll->first_exit);
+            instance.all_in = MIN(instance.all_in, roll->bound);
+        instance.first_exit = MIN(instance.first_exit, roll->first_exit);
     }
-    return meeting;
+    return instance;
 }
 
-struct sequel ledger_sequel(const struct ledger *ledger, uint32_t process, uint16_t thread,
-                            int64_t time)
+struct continuation ledger_continuation(const struct ledger *ledger, uint32_t process,
+                                        uint16_t thread, int64_t time)
 {
-    struct sequel sequel = {0};
+    struct continuation continuation = {0};
     for (int age = ledger->lag; age >= 0; age--) {
         const struct page *page = &ledger->pages[age];
         const struct piece *pieces = process < arrlenu(page->pieces) ? page->pieces[process] : NULL;
         for (ptrdiff_t i = 0; i < arrlen(pieces); i++) {
             if (pieces[i].thread != thread || pieces[i].end <= time)
                 continue;
-            sequel.end = pieces[i].end;
+            continuation.end = pieces[i].end;
             if (pieces[i].returned)
-                return (struct sequel){sequel.end, &page->legs[pieces[i].legs.first],
-                                       pieces[i].legs.count};
+                return (struct continuation){continuation.end, &page->legs[pieces[i].legs.first],
+                                             pieces[i].legs.count};
         }
     }
-    return sequel;
+    return continuation;
 }
 
-const struct heard *ledger_heard(const struct ledger *ledger, int32_t process)
+const struct coverage *ledger_coverage(const struct ledger *ledger, int32_t process)
 {
-    return &ledger->heard[process];
+    return &ledger->coverage[process];
 }
 
-const struct heard *ledger_heard_all(const struct ledger *ledger)
+const struct coverage *ledger_coverage_all(const struct ledger *ledger)
 {
     return &ledger->all;
 }

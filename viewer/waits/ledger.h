@@ -16,7 +16,7 @@ struct start {
 };
 
 /* What is known of one collective operation. */
-struct meeting {
+struct instance {
     bool exact;         /* the start of every member was seen */
     int32_t last;       /* the process that started at `latest`, or -1 */
     int64_t latest;     /* the last start that was seen */
@@ -25,15 +25,15 @@ struct meeting {
 };
 
 /* What the frames hold of one process, or of all that are running. */
-struct heard {
+struct coverage {
     int64_t from, until; /* both 0 if nothing */
-    int64_t since;       /* when it entered the call or stretch that the current frame ends in */
+    int64_t since;       /* when it entered the call or burst that the current frame ends in */
     bool untraced;       /* short calls may be missing */
     bool unlisted;       /* open requests may be missing */
 };
 
 /* How a call went on after the end of a sample, as far as is known. */
-struct sequel {
+struct continuation {
     int64_t end;                 /* 0 if nothing is known */
     const struct wire_leg *legs; /* those that it returned with; NULL while it runs */
     uint32_t count;
@@ -52,12 +52,12 @@ void ledger_enter(struct ledger *ledger, const struct catalog *catalog,
 struct start ledger_other_end(const struct ledger *ledger, const struct wire_leg *leg,
                               int32_t rank);
 
-struct meeting ledger_meeting(const struct ledger *ledger, const struct wire_leg *leg,
-                              int32_t members);
+struct instance ledger_instance(const struct ledger *ledger, const struct wire_leg *leg,
+                                int32_t members);
 
 /* For the call that a thread was in at `time`, the end of one of the current frame's samples. */
-struct sequel ledger_sequel(const struct ledger *ledger, uint32_t process, uint16_t thread,
-                            int64_t time);
+struct continuation ledger_continuation(const struct ledger *ledger, uint32_t process,
+                                        uint16_t thread, int64_t time);
 
-const struct heard *ledger_heard(const struct ledger *ledger, int32_t process);
-const struct heard *ledger_heard_all(const struct ledger *ledger);
+const struct coverage *ledger_coverage(const struct ledger *ledger, int32_t process);
+const struct coverage *ledger_coverage_all(const struct ledger *ledger);

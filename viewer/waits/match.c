@@ -60,9 +60,9 @@ static struct match unmatched(const struct call *call, int32_t culprit)
 }
 
 /* Whether an end that was not found cannot have begun during the span. */
-static bool saw_every_call(const struct call *call, const struct heard *heard)
+static bool saw_every_call(const struct call *call, const struct coverage *coverage)
 {
-    return !heard->untraced && heard->from <= call->begin && heard->until >= call->end;
+    return !coverage->untraced && coverage->from <= call->begin && coverage->until >= call->end;
 }
 
 static bool clocks_too_coarse(const struct call *call, const struct catalog_process *other)
@@ -86,41 +86,43 @@ static struct match match_peer(const struct call *call, const struct wire_leg *l
         bool buffered = call->returned && leg->role == WIRE_LEG_SEND && other.time > call->end;
         return until(call, buffered ? call->begin : other.time, peer);
     }
-    const struct heard *heard = ledger_heard(matcher->ledger, peer);
+    const struct coverage *coverage = ledger_coverage(matcher->ledger, peer);
     if (call->returned)
-        return saw_every_call(call, heard) ? until(call, call->begin, peer) : unmatched(call, peer);
-    bool absent = !heard->unlisted && heard->until >= call->end - SKEW;
+        return saw_every_call(call, coverage) ? until(call, call->begin, peer)
+                                              : unmatched(call, peer);
+    bool absent = !coverage->unlisted && coverage->until >= call->end - SKEW;
     return absent ? until(call, call->end, peer) : unmatched(call, peer);
 }
 
-static struct match match_meeting(const struct call *call, const struct wire_leg *leg)
+static struct match match_instance(const struct call *call, const struct wire_leg *leg)
 {
     const struct matcher *matcher = call->matcher;
     const struct wire_comm *comm = catalog_comm(matcher->catalog, leg->comm);
     if (!wire_leg_named(leg) || comm->size <= 0 || *comm->remote)
         return unmatched(call, -1);
-    struct meeting meeting = ledger_meeting(matcher->ledger, leg, comm->size);
-    if (meeting.last >= 0 && clocks_too_coarse(call, &matcher->catalog->processes[meeting.last]))
+    struct instance instance = ledger_instance(matcher->ledger, leg, comm->size);
+    if (instance.last >= 0 && clocks_too_coarse(call, &matcher->catalog->processes[instance.last]))
         return unmatched(call, -1);
 
     /* The root of a broadcast, or a leaf of a reduction, need not stay until all have come. */
     bool rooted = leg->peer >= 0, gives = rooted && call->awaits == WIRE_AWAITS_ALL;
-    const struct heard *heard = ledger_heard_all(matcher->ledger);
-    bool saw_all = meeting.exact || saw_every_call(call, heard);
-    if (gives && call->returned && !(saw_all && meeting.latest <= call->end))
+    const struct coverage *coverage = ledger_coverage_all(matcher->ledger);
+    bool saw_all = instance.exact || saw_every_call(call, coverage);
+    if (gives && call->returned && !(saw_all && instance.latest <= call->end))
         return saw_all && comm->size == 2 ? until(call, call->begin, -1) : unmatched(call, -1);
-    if (meeting.exact)
-        return until(call, meeting.latest, meeting.last);
+    if (instance.exact)
+        return until(call, instance.latest, instance.last);
 
-    int64_t all_in = MIN(meeting.all_in, rooted ? INT64_MAX : meeting.first_exit);
+    int64_t all_in = MIN(instance.all_in, rooted ? INT64_MAX : instance.first_exit);
     if (call->returned)
         all_in = MIN(all_in, call->end);
 
-    if (all_in >= heard->until && !call->returned)
-        return heard->until >= call->end - SKEW ? until(call, call->end, -1) : unmatched(call, -1);
+    if (all_in >= coverage->until && !call->returned)
+        return coverage->until >= call->end - SKEW ? until(call, call->end, -1)
+                                                   : unmatched(call, -1);
     if (saw_all)
-        return until(call, meeting.latest, meeting.last);
-    return between(call, meeting.latest, all_in, -1);
+        return until(call, instance.latest, instance.last);
+    return between(call, instance.latest, all_in, -1);
 }
 
 static struct match match_leg(struct call call, const struct wire_leg *leg)
@@ -131,7 +133,7 @@ static struct match match_leg(struct call call, const struct wire_leg *leg)
     }
     if (call.awaits == WIRE_AWAITS_BOTH)
         call.awaits = WIRE_AWAITS_ALL;
-    return call.awaits == WIRE_AWAITS_ROOT ? match_peer(&call, leg) : match_meeting(&call, leg);
+    return call.awaits == WIRE_AWAITS_ROOT ? match_peer(&call, leg) : match_instance(&call, leg);
 }
 
 /* Of two legs of one call, whether the first is more likely the one that held it up. */
@@ -147,8 +149,8 @@ static bool held_longer(const struct call *call, struct match first, struct matc
         return lead > 0;
 
     /* A running call does not know which of its legs are done. Those peers have moved on since. */
-    return ledger_heard(call->matcher->ledger, first.culprit)->since <
-           ledger_heard(call->matcher->ledger, second.culprit)->since;
+    return ledger_coverage(call->matcher->ledger, first.culprit)->since <
+           ledger_coverage(call->matcher->ledger, second.culprit)->since;
 }
 
 /* A call waits as long as its longest leg. */
@@ -200,11 +202,13 @@ struct match matcher_match(const struct matcher *matcher, uint32_t process,
         return match;
 
     /* A receive from any source gets its name only as it returns. */
-    struct sequel sequel = ledger_sequel(matcher->ledger, process, key->thread, call.end);
-    if (sequel.legs)
-        return match_legs(&call, sequel.legs, sequel.count);
-    bool outlasts_transfer = span->legs.count == 1 && legs->role != WIRE_LEG_COLLECTIVE &&
-                             (sequel.end - call.end - SKEW) / SLOWEST_NS_PER_BYTE > legs->bytes;
+    struct continuation continuation =
+        ledger_continuation(matcher->ledger, process, key->thread, call.end);
+    if (continuation.legs)
+        return match_legs(&call, continuation.legs, continuation.count);
+    bool outlasts_transfer =
+        span->legs.count == 1 && legs->role != WIRE_LEG_COLLECTIVE &&
+        (continuation.end - call.end - SKEW) / SLOWEST_NS_PER_BYTE > legs->bytes;
     if (outlasts_transfer)
         match.from = match.to;
     return match;

@@ -10,14 +10,14 @@
 /* A cell of the sample at hand. */
 struct remainder {
     int64_t time, count; /* that no span accounts for */
-    int64_t transfer;    /* guesser_transfer(), or -1 until it is needed */
+    int64_t transfer;    /* estimator_transfer(), or -1 until it is needed */
     ptrdiff_t delay;     /* its last one, or -1 */
     bool awaits;         /* its calls depend on other ranks */
 };
 
 struct waits {
     struct ledger *ledger;
-    struct guesser guesser;
+    struct estimator estimator;
     struct blamer *blamer;
     struct wire_batch held; /* by waits_fill_late() */
 
@@ -42,7 +42,7 @@ void waits_free(struct waits *waits)
 {
     ledger_free(waits->ledger);
     wire_batch_free(&waits->held);
-    guesser_free(&waits->guesser);
+    estimator_free(&waits->estimator);
     blamer_free(waits->blamer);
     arrfree(waits->remainders);
     arrfree(waits->delays);
@@ -74,8 +74,8 @@ static int64_t transfer_of(struct waits *waits, uint32_t cell)
     struct remainder *remainder = remainder_of(waits, cell);
     if (remainder->transfer < 0)
         remainder->transfer =
-            guesser_transfer(&waits->guesser, waits->catalog, waits->sample->process,
-                             &waits->frame->cells[cell].key);
+            estimator_transfer(&waits->estimator, waits->catalog, waits->sample->process,
+                               &waits->frame->cells[cell].key);
     return remainder->transfer;
 }
 
@@ -115,8 +115,8 @@ static void fill_span(struct waits *waits, struct wire_span *span)
     span->wait = least;
     if (most > least && (estimable(&cell->key) || most < span->duration)) {
         int64_t transfer = transfer_of(waits, span->cell);
-        int64_t guess = guess_wait(span->earlier + span->duration, transfer) -
-                        guess_wait(span->earlier, transfer);
+        int64_t guess = estimate_wait(span->earlier + span->duration, transfer) -
+                        estimate_wait(span->earlier, transfer);
         guess = MIN(guess, most);
 
         /* A leg that matched, and explains nearly all of the call, is believed over a guess. */
@@ -147,7 +147,7 @@ static void fill_remainder(struct waits *waits, uint32_t index)
     int64_t transfer;
     if (__builtin_mul_overflow(MAX(remainder->count, 1), transfer_of(waits, index), &transfer))
         return;
-    int64_t wait = guess_wait(remainder->time, transfer);
+    int64_t wait = estimate_wait(remainder->time, transfer);
     cell->value[WIRE_WAIT] += wait;
     cell->value[WIRE_GUESSED] += wait;
     add_delay(waits, (struct delay){.time = wait,
@@ -226,8 +226,8 @@ static void fill_frame(struct waits *waits, const struct catalog *catalog, struc
     waits->frame = frame;
     waits->matcher = matcher_open(waits->ledger, catalog, frame);
     arrclear(waits->delays);
-    guesser_learn(&waits->guesser, catalog, frame);
-    guesser_fill_spins(&waits->guesser, frame);
+    estimator_learn(&waits->estimator, catalog, frame);
+    estimator_fill_spins(&waits->estimator, frame);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
         fill_sample(waits, &frame->samples[i]);
     matcher_close(&waits->matcher);

@@ -2,9 +2,9 @@
  * Splits the time in MPI into waiting and transfer, and blames the waiting on its first cause.
  *
  * A call whose other end is known waited until that end began. For the rest, what the call took
- * beyond the shortest of its sort and size is an estimate of its wait. Blame is stored with the
- * culprit, under the stretch of code that made it late, so it grows with the ranks, not with their
- * pairs, and adds up over any range of time. docs/metrics.md has the definitions.
+ * beyond the shortest of its type and size is an estimate of its wait. Blame is stored with the
+ * culprit, under the burst that made it late, so it grows with the ranks, not with their pairs, and
+ * adds up over any range of time. docs/metrics.md has the definitions.
  */
 #pragma once
 

@@ -164,7 +164,7 @@ static void draw_places(struct scene *scene, struct rect rect)
     for (int y = 0; y < MIN(count, rows); y++) {
         struct pen pen = pen_at(scene->canvas, panel.inside, y);
         const struct place *place = &places[count > rows && 2 * y >= rows ? count - rows + y : y];
-        pen_text(&pen, place->sort == PLACE_ENDED ? ROLE_DIM : ROLE_TEXT, place->text);
+        pen_text(&pen, place->kind == PLACE_ENDED ? ROLE_DIM : ROLE_TEXT, place->text);
     }
     places_free(places);
 }

@@ -1,13 +1,13 @@
-#include "waits/culprit.h"
+#include "waits/bursts.h"
 
 #include "base/array.h"
 
-struct stretch_name {
+struct burst_name {
     uint32_t site, until, region;
 };
 
-struct stretch_total {
-    struct stretch_name key;
+struct burst_total {
+    struct burst_name key;
     double value;
 };
 
@@ -15,17 +15,17 @@ struct region_total {
     double all, own; /* in the frame, and in the sample at hand */
 };
 
-struct stretch_choice {
+struct burst_choice {
     struct wire_key key;
     double excess; /* in this frame; negative before any */
 };
 
-void stretches_free(struct stretches *stretches)
+void bursts_free(struct bursts *bursts)
 {
-    hmfree(stretches->totals);
-    arrfree(stretches->regions);
-    arrfree(stretches->choices);
-    arrfree(stretches->spare);
+    hmfree(bursts->totals);
+    arrfree(bursts->regions);
+    arrfree(bursts->choices);
+    arrfree(bursts->spare);
 }
 
 /* Threads that never call MPI cannot be waited for. */
@@ -36,75 +36,75 @@ static double work_in(const struct wire_cell *cell)
     return counts ? (double)(cell->value[WIRE_TIME] - cell->value[WIRE_WAIT]) : 0;
 }
 
-static double *total_of(struct stretches *stretches, const struct wire_key *key)
+static double *total_of(struct bursts *bursts, const struct wire_key *key)
 {
-    struct stretch_name name = {key->site, key->until, key->region};
-    struct stretch_total *known = hmgetp_null(stretches->totals, name);
+    struct burst_name name = {key->site, key->until, key->region};
+    struct burst_total *known = hmgetp_null(bursts->totals, name);
     if (known)
         return &known->value;
-    hmput(stretches->totals, name, 0);
-    return &hmgetp(stretches->totals, name)->value;
+    hmput(bursts->totals, name, 0);
+    return &hmgetp(bursts->totals, name)->value;
 }
 
-static struct region_total *region_of(struct stretches *stretches, uint32_t region)
+static struct region_total *region_of(struct bursts *bursts, uint32_t region)
 {
-    while (arrlenu(stretches->regions) <= region)
-        arrput(stretches->regions, (struct region_total){0});
-    return &stretches->regions[region];
+    while (arrlenu(bursts->regions) <= region)
+        arrput(bursts->regions, (struct region_total){0});
+    return &bursts->regions[region];
 }
 
 /*
- * Senders and receivers may do the same work between different calls, so a stretch exceeds the
+ * Senders and receivers may do the same work between different calls, so a burst exceeds the
  * others' by no more than its region does. If none does, a part of its time picks the longest.
  */
-static double excess_of(struct stretches *stretches, const struct wire_cell *cell, double share)
+static double excess_of(struct bursts *bursts, const struct wire_cell *cell, double share)
 {
-    const struct region_total *region = region_of(stretches, cell->key.region);
-    double time = work_in(cell), usual = *total_of(stretches, &cell->key) * share;
+    const struct region_total *region = region_of(bursts, cell->key.region);
+    double time = work_in(cell), usual = *total_of(bursts, &cell->key) * share;
     return MAX(MIN(time - usual, region->own - region->all * share), 0) + time / 256;
 }
 
-static void choose_in(struct stretches *stretches, const struct wire_batch *frame,
+static void choose_in(struct bursts *bursts, const struct wire_batch *frame,
                       const struct wire_sample *sample, double all_time)
 {
     const struct wire_cell *cells = &frame->cells[sample->cells.first];
     double length = (double)(sample->end - sample->begin), work = 0;
     int64_t calls = 0;
     for (uint32_t i = 0; i < sample->cells.count; i++) {
-        region_of(stretches, cells[i].key.region)->own += work_in(&cells[i]);
+        region_of(bursts, cells[i].key.region)->own += work_in(&cells[i]);
         work += work_in(&cells[i]);
         calls += cells[i].key.awaits != WIRE_AWAITS_POLL ? cells[i].value[WIRE_COUNT] : 0;
     }
-    struct stretch_choice best = {.excess = 0};
+    struct burst_choice best = {.excess = 0};
     for (uint32_t i = 0; i < sample->cells.count; i++) {
         double excess =
-            work_in(&cells[i]) > 0 ? excess_of(stretches, &cells[i], length / all_time) : 0;
+            work_in(&cells[i]) > 0 ? excess_of(bursts, &cells[i], length / all_time) : 0;
         if (excess > best.excess)
-            best = (struct stretch_choice){cells[i].key, excess};
+            best = (struct burst_choice){cells[i].key, excess};
     }
     for (uint32_t i = 0; i < sample->cells.count; i++)
-        region_of(stretches, cells[i].key.region)->own = 0;
+        region_of(bursts, cells[i].key.region)->own = 0;
 
     enum { FEW_CALLS = 16 };
-    struct stretch_choice *choice = &stretches->choices[sample->process];
+    struct burst_choice *choice = &bursts->choices[sample->process];
     if (work > 0 && best.excess > choice->excess && (work * 10 >= length || calls > FEW_CALLS))
         *choice = best;
 }
 
-static void choose(struct stretches *stretches, const struct wire_batch *frame, size_t processes)
+static void choose(struct bursts *bursts, const struct wire_batch *frame, size_t processes)
 {
-    while (arrlenu(stretches->choices) < processes)
-        arrput(stretches->choices, ((struct stretch_choice){.key = WIRE_EMPTY_KEY}));
+    while (arrlenu(bursts->choices) < processes)
+        arrput(bursts->choices, ((struct burst_choice){.key = WIRE_EMPTY_KEY}));
     for (size_t id = 0; id < processes; id++)
-        stretches->choices[id].excess = -1;
+        bursts->choices[id].excess = -1;
 
-    hmfree(stretches->totals);
-    arrclear(stretches->regions);
+    hmfree(bursts->totals);
+    arrclear(bursts->regions);
     for (ptrdiff_t i = 0; i < arrlen(frame->cells); i++) {
         const struct wire_cell *cell = &frame->cells[i];
         if (work_in(cell) > 0) {
-            *total_of(stretches, &cell->key) += work_in(cell);
-            region_of(stretches, cell->key.region)->all += work_in(cell);
+            *total_of(bursts, &cell->key) += work_in(cell);
+            region_of(bursts, cell->key.region)->all += work_in(cell);
         }
     }
     double all_time = 1;
@@ -112,13 +112,13 @@ static void choose(struct stretches *stretches, const struct wire_batch *frame, 
         all_time += (double)(frame->samples[i].end - frame->samples[i].begin);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++)
         if (frame->samples[i].cells.count)
-            choose_in(stretches, frame, &frame->samples[i], all_time);
+            choose_in(bursts, frame, &frame->samples[i], all_time);
 }
 
-void stretches_charge(struct stretches *stretches, struct wire_batch *frame, struct blame *owed)
+void bursts_charge(struct bursts *bursts, struct wire_batch *frame, struct blame *owed)
 {
-    choose(stretches, frame, arrlenu(owed));
-    struct wire_cell *cells = stretches->spare;
+    choose(bursts, frame, arrlenu(owed));
+    struct wire_cell *cells = bursts->spare;
     arrclear(cells);
     for (ptrdiff_t i = 0; i < arrlen(frame->samples); i++) {
         struct wire_sample *sample = &frame->samples[i];
@@ -130,7 +130,7 @@ void stretches_charge(struct stretches *stretches, struct wire_batch *frame, str
 
         double *blame = owed[sample->process].time;
         for (int awaits = 0; awaits < WIRE_AWAITS_COUNT; awaits++) {
-            struct wire_cell cell = {.key = stretches->choices[sample->process].key};
+            struct wire_cell cell = {.key = bursts->choices[sample->process].key};
             cell.key.awaits = (uint8_t)awaits;
             cell.value[WIRE_CAUSED] = (int64_t)(blame[awaits] + 0.5);
             blame[awaits] = 0;
@@ -139,6 +139,6 @@ void stretches_charge(struct stretches *stretches, struct wire_batch *frame, str
         }
         sample->cells = (struct wire_range){first, (uint32_t)arrlenu(cells) - first};
     }
-    stretches->spare = frame->cells;
+    bursts->spare = frame->cells;
     frame->cells = cells;
 }
