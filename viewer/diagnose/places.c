@@ -6,17 +6,17 @@
 #include "profile/moment.h"
 
 struct place_name {
-    uint32_t sort, type, site, region, ending;
+    uint32_t kind, type, site, region, ending;
 };
 
 static struct place_name name_of(const struct wire_state *state)
 {
     if (!state)
-        return (struct place_name){.sort = PLACE_OUTSIDE};
+        return (struct place_name){.kind = PLACE_OUTSIDE};
     const struct wire_key *key = &state->key;
     if (wire_in_mpi(key->kind))
-        return (struct place_name){.sort = PLACE_IN_MPI, .type = key->type, .site = key->site};
-    return (struct place_name){.sort = PLACE_OUTSIDE, .site = key->site, .region = key->region};
+        return (struct place_name){.kind = PLACE_IN_MPI, .type = key->type, .site = key->site};
+    return (struct place_name){.kind = PLACE_OUTSIDE, .site = key->site, .region = key->region};
 }
 
 static char *describe(const struct catalog *catalog, const struct place *place)
@@ -31,7 +31,7 @@ static char *describe(const struct catalog *catalog, const struct place *place)
     struct phrase where =
         place->type != WIRE_TYPE_RUNNING
             ? phrase("in %s", phrase_call(catalog, place->type, place->site).text)
-            : phrase("outside MPI%s", phrase_stretch(catalog, place->region, place->site, 0).text);
+            : phrase("outside MPI%s", phrase_burst(catalog, place->region, place->site, 0).text);
     if (place->ending == WIRE_ENDING_FINALIZED)
         return phrase_sentence("%s finalized", who.text);
     if (place->ending)
@@ -42,17 +42,11 @@ static char *describe(const struct catalog *catalog, const struct place *place)
                            human_time((double)place->longest).text);
 }
 
-static int by_rank(const void *left, const void *right, void *catalog)
-{
-    return catalog_compare_processes(catalog_process(catalog, *(const uint32_t *)left),
-                                     catalog_process(catalog, *(const uint32_t *)right));
-}
-
 static int by_size(const void *left, const void *right, void *catalog)
 {
     const struct place *a = left, *b = right;
     ptrdiff_t more = arrlen(b->processes) - arrlen(a->processes);
-    return more ? (int)more : by_rank(a->processes, b->processes, catalog);
+    return more ? (int)more : catalog_compare_processes(a->processes, b->processes, catalog);
 }
 
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment)
@@ -71,13 +65,13 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
         if (process->ending && process->end <= now + MILLISECOND) {
             if (process->ending == WIRE_ENDING_FINALIZED)
                 name = (struct place_name){0};
-            name.sort = PLACE_ENDED;
+            name.kind = PLACE_ENDED;
             name.ending = process->ending;
             lasted = MAX(now - process->end, 0);
         }
         if (!places || hmgeti(names, name) < 0) {
             hmputs(names, (__typeof__(*names)){name});
-            arrput(places, ((struct place){name.sort, name.type, name.site, name.region,
+            arrput(places, ((struct place){name.kind, name.type, name.site, name.region,
                                            name.ending, .shortest = INT64_MAX}));
         }
         struct place *place = &places[hmgeti(names, name)];
@@ -88,8 +82,8 @@ struct place *places_group(const struct catalog *catalog, const struct wire_batc
     hmfree(names);
 
     for (ptrdiff_t i = 0; i < arrlen(places); i++) {
-        qsort_r(places[i].processes, arrlenu(places[i].processes), sizeof(uint32_t), by_rank,
-                (void *)catalog);
+        qsort_r(places[i].processes, arrlenu(places[i].processes), sizeof(uint32_t),
+                catalog_compare_processes, (void *)catalog);
         places[i].text = describe(catalog, &places[i]);
     }
     if (places)
@@ -106,9 +100,11 @@ void places_free(struct place *places)
     arrfree(places);
 }
 
-void places_tell(const struct place *places, struct finding *finding)
+void places_report(const struct catalog *catalog, const struct wire_batch *moment,
+                   struct finding *finding)
 {
     enum { AT_EACH_END = 4 };
+    struct place *places = places_group(catalog, moment);
     ptrdiff_t count = arrlen(places), hidden = count - 2 * AT_EACH_END;
     for (ptrdiff_t i = 0; i < count; i++) {
         if (hidden <= 1 || i < AT_EACH_END || i >= count - AT_EACH_END)
@@ -116,4 +112,5 @@ void places_tell(const struct place *places, struct finding *finding)
         else if (i == AT_EACH_END)
             phrase_evidence(finding, "Ranks in %s more places", human_integer(hidden).text);
     }
+    places_free(places);
 }

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "diagnose/findings.h"
-#include "wire/batch.h"
 
-enum place_sort {
+enum place_kind {
     PLACE_IN_MPI, /* also in a run of polls that find nothing */
     PLACE_OUTSIDE,
     PLACE_ENDED,
 };
 
 struct place {
-    enum place_sort sort;
+    enum place_kind kind;
     uint32_t type, site;       /* the call; outside MPI, `site` is that of the last one */
     uint32_t region;           /* outside MPI only */
     enum wire_ending ending;   /* of ended ranks; the rest is then where they were last seen */
@@ -24,5 +23,6 @@ struct place {
 struct place *places_group(const struct catalog *catalog, const struct wire_batch *moment);
 void places_free(struct place *places);
 
-/* Adds places to a finding's evidence: all of a few, or the largest and the smallest. */
-void places_tell(const struct place *places, struct finding *finding);
+/* Adds a moment's places to a finding's evidence: all of a few, or the largest and the smallest. */
+void places_report(const struct catalog *catalog, const struct wire_batch *moment,
+                   struct finding *finding);
