@@ -2,7 +2,6 @@
 #include "unit.h"
 
 #include "base/array.h"
-#include "base/markup.h"
 #include "base/text.h"
 #include "compare/scaling.h"
 #include "profile/events.h"
@@ -23,7 +22,7 @@ static FILE *open_buffer(void)
 TEST(markup_keeps_text_as_text)
 {
     FILE *out = open_buffer();
-    markup_text(out, "<a href=\"x\">'é'&\x1b\xff");
+    text_write_markup(out, "<a href=\"x\">'é'&\x1b\xff");
     fclose(out);
     assert_string_equal(buffer, "&lt;a href=&quot;x&quot;&gt;&#39;é&#39;&amp;??");
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-__attribute__((format(printf, 1, 2))) static struct short_text text_of(const char *format, ...)
+struct short_text human_format(const char *format, ...)
 {
     struct short_text result;
     va_list arguments;
@@ -24,26 +24,26 @@ __attribute__((format(printf, 1, 2))) static struct short_text text_of(const cha
 static struct short_text scaled(double value, double step, const char *const *units)
 {
     if (!isfinite(value))
-        return text_of("-");
+        return human_format("-");
     int unit = 0;
     for (; fabs(value) >= 999.5 && units[unit + 1]; unit++)
         value /= step;
     int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    return text_of("%.*f%s", decimals, value, units[unit]);
+    return human_format("%.*f%s", decimals, value, units[unit]);
 }
 
 struct short_text human_time(double nanoseconds)
 {
     double seconds = round(nanoseconds / 1e9), minutes = round(seconds / 60);
     if (nanoseconds == 0)
-        return text_of("0 s");
+        return human_format("0 s");
     if (!isfinite(seconds) || seconds < 100)
         return scaled(nanoseconds, 1000, (const char *[]){" ns", " us", " ms", " s", NULL});
     if (seconds < 3600)
-        return text_of("%.0fm%02.0fs", floor(seconds / 60), fmod(seconds, 60));
+        return human_format("%.0fm%02.0fs", floor(seconds / 60), fmod(seconds, 60));
     if (minutes < 6000)
-        return text_of("%.0fh%02.0fm", floor(minutes / 60), fmod(minutes, 60));
-    return text_of("%.0f h", minutes / 60);
+        return human_format("%.0fh%02.0fm", floor(minutes / 60), fmod(minutes, 60));
+    return human_format("%.0f h", minutes / 60);
 }
 
 struct short_text human_bytes(double bytes)
@@ -55,13 +55,13 @@ struct short_text human_bytes(double bytes)
 struct short_text human_count(double count)
 {
     if (count > 0 && count < 9.95 && count != round(count))
-        return count < 0.05 ? text_of("<0.1") : text_of("%.1f", count);
+        return count < 0.05 ? human_format("<0.1") : human_format("%.1f", count);
     return scaled(count, 1000, (const char *[]){"", "k", "M", "G", "T", "P", NULL});
 }
 
 struct short_text human_integer(int64_t value)
 {
-    struct short_text digits = text_of("%lld", (long long)value), grouped = {{0}};
+    struct short_text digits = human_format("%lld", (long long)value), grouped = {{0}};
     char *to = grouped.text;
     for (const char *digit = digits.text; *digit; digit++) {
         *to++ = *digit;
@@ -74,20 +74,20 @@ struct short_text human_integer(int64_t value)
 struct short_text human_percent(double fraction)
 {
     if (!isfinite(fraction))
-        return text_of("-");
+        return human_format("-");
     if (fraction > 0 && fraction <= 0.005)
-        return text_of("<1%%");
+        return human_format("<1%%");
     if (fraction >= 0.995 && fraction < 1 - 1e-9)
-        return text_of(">99%%");
-    return text_of("%.0f%%", 100 * fraction);
+        return human_format(">99%%");
+    return human_format("%.0f%%", 100 * fraction);
 }
 
 struct short_text human_clock(int64_t nanoseconds)
 {
     long long tenths = MAX(nanoseconds, 0) / (SECOND / 10), seconds = tenths / 10;
     struct short_text clock =
-        text_of("%02lld:%02lld.%lld", seconds / 60 % 60, seconds % 60, tenths % 10);
-    return seconds < 3600 ? clock : text_of("%lld:%s", seconds / 3600, clock.text);
+        human_format("%02lld:%02lld.%lld", seconds / 60 % 60, seconds % 60, tenths % 10);
+    return seconds < 3600 ? clock : human_format("%lld:%s", seconds / 3600, clock.text);
 }
 
 struct short_text human_date(double nanoseconds)
@@ -106,12 +106,12 @@ struct short_text human_list(const int32_t *numbers, size_t count)
     for (size_t first = 0, last; first < count; first = last + 1) {
         for (last = first; last + 1 < count && numbers[last + 1] - 1 == numbers[last];)
             last++;
-        struct short_text run = text_of("%s%d", first ? "," : "", numbers[first]);
+        struct short_text run = human_format("%s%d", first ? "," : "", numbers[first]);
         if (last > first)
-            run = text_of("%s-%d", run.text, numbers[last]);
+            run = human_format("%s-%d", run.text, numbers[last]);
         if (strlen(list.text) + strlen(run.text) + sizeof more > sizeof list.text)
-            return text_of("%s%s", list.text, more);
-        list = text_of("%s%s", list.text, run.text);
+            return human_format("%s%s", list.text, more);
+        list = human_format("%s%s", list.text, run.text);
     }
     return list;
 }

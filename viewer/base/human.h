@@ -16,11 +16,13 @@ struct short_text {
     char text[64];
 };
 
-struct short_text
-human_time(double nanoseconds);                 /* 840 ns, 12.5 us, 464 ms, 4.12 s, 3m07s, 2h05m */
-struct short_text human_bytes(double bytes);    /* 512 B, 1.50 KiB, 310 MiB */
-struct short_text human_count(double count);    /* 999, 1.20k, 34.5M */
-struct short_text human_integer(int64_t value); /* 1,023 */
+/* As printf() would, cut off where it does not fit. */
+struct short_text human_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+struct short_text human_time(double nanoseconds);   /* 840 ns, 464 ms, 4.12 s, 3m07s, 2h05m */
+struct short_text human_bytes(double bytes);        /* 512 B, 1.50 KiB, 310 MiB */
+struct short_text human_count(double count);        /* 999, 1.20k, 34.5M */
+struct short_text human_integer(int64_t value);     /* 1,023 */
 struct short_text human_percent(double fraction);   /* 68%; <1% and >99% are not rounded away */
 struct short_text human_clock(int64_t nanoseconds); /* 00:23.2, 1:02:03.4 */
 

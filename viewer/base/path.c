@@ -2,6 +2,8 @@
 
 #include "base/array.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -44,6 +46,18 @@ bool path_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+void path_list(char ***paths, const char *folder, const char *pattern)
+{
+    struct dirent **entries = NULL;
+    int count = folder ? scandir(folder, &entries, NULL, alphasort) : 0;
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(pattern, entries[i]->d_name, FNM_PERIOD) == 0)
+            arrput(*paths, path_join(folder, entries[i]->d_name, ""));
+        free(entries[i]);
+    }
+    free(entries);
 }
 
 void path_make_parents(const char *path)

@@ -14,6 +14,9 @@ char *path_of_state(const char *relative);
 bool path_is_file(const char *path, int mode);
 bool path_is_folder(const char *path);
 
+/* Appends to a stb_ds array what a shell would find as FOLDER/PATTERN. `folder` may be NULL. */
+void path_list(char ***paths, const char *folder, const char *pattern);
+
 /* Makes the folders above a path, for the user alone. */
 void path_make_parents(const char *path);
 

@@ -26,7 +26,9 @@ bool staging_open(struct staging *staging, const char *path, struct error *error
         copy(staging->name, sizeof staging->name, basename(for_name), "") &&
         copy(staging->folder, sizeof staging->folder, staging->parent, "/.mpitop-export-XXXXXX") &&
         mkdtemp(staging->folder);
-    if (!opened)
+    if (opened)
+        snprintf(staging->draft, sizeof staging->draft, "%s/%s", staging->folder, staging->name);
+    else
         error_write(error, "%s", strerror(errno));
     free(resolved);
     free(for_parent);
@@ -56,14 +58,12 @@ bool staging_save(const char *path, const void *bytes, size_t size, struct error
     path_make_parents(path);
     if (!staging_open(&staging, path, error))
         return false;
-    char *draft = path_join(staging.folder, staging.name, "");
-    int file = open(draft, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int file = open(staging.draft, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     errno = file < 0 ? errno : ENOSPC; /* for a short write */
     bool written = file >= 0 && write(file, bytes, size) == (ssize_t)size;
     written &= file >= 0 && close(file) == 0;
     bool saved = written ? staging_publish(&staging, staging.name, "", error)
                          : error_set(error, "%s", strerror(errno));
-    free(draft);
     staging_close(&staging);
     return saved;
 }

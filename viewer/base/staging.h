@@ -10,7 +10,8 @@
 #include <stddef.h>
 
 struct staging {
-    char folder[PATH_MAX]; /* to write in */
+    char folder[PATH_MAX];               /* to write in */
+    char draft[PATH_MAX + NAME_MAX + 1]; /* `name` in that folder */
     char parent[PATH_MAX];
     char name[NAME_MAX + 1]; /* of the place within `parent` */
 };

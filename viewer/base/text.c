@@ -4,25 +4,37 @@
 #include "base/utf8.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
 static const char ellipsis[] = "...";
 enum { ELLIPSIS_WIDTH = sizeof ellipsis - 1 };
 
+char *text_vformat(const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = array_zeroed(size, 1);
+    vsnprintf(text, size, format, arguments);
+    return utf8_clean(text);
+}
+
 char *text_format(const char *format, ...)
 {
-    va_list arguments, again;
+    va_list arguments;
     va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = array_zeroed(size, 1);
-    vsnprintf(text, size, format, again);
-    va_end(again);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    utf8_clean(text);
     return text;
+}
+
+void text_append(char **text, const char *joint, const char *more)
+{
+    char *before = *text;
+    *text = text_format("%s%s%s", before ? before : "", before ? joint : "", more);
+    free(before);
 }
 
 char *text_trim(char *text, const char *gaps)
@@ -44,6 +56,17 @@ void text_add_words(char ***words, const char *text)
 {
     for (const char *at = text; at && *(at += strspn(at, " \t")); at += strcspn(at, " \t"))
         arrput(*words, text_format("%.*s", (int)strcspn(at, " \t"), at));
+}
+
+char **text_lines(const char *text)
+{
+    char **lines = NULL;
+    for (const char *at = text; at && *at; at += *at == '\n') {
+        int length = (int)strcspn(at, "\n");
+        arrput(lines, text_format("%.*s", length, at));
+        at += length;
+    }
+    return lines;
 }
 
 /* The end of the longest start of `text` that fits in `*room`, which is reduced by its width. */
@@ -106,9 +129,29 @@ int text_wrap(FILE *out, const char *lead, const char *text, int lines)
     return written;
 }
 
-int text_say(FILE *out, const char *lead, char *text, int lines)
+int text_print(FILE *out, const char *lead, int lines, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
     lines = text_wrap(out, lead, text, lines);
     free(text);
     return lines;
+}
+
+void text_write_markup(FILE *out, const char *text)
+{
+    static const char *const entities[UCHAR_MAX + 1] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;",
+    };
+    char *clean = utf8_clean(array_text(text));
+    for (const char *at = clean; *at; at++) {
+        const char *entity = entities[(unsigned char)*at];
+        if (entity)
+            fputs(entity, out);
+        else
+            fputc(*at, out);
+    }
+    free(clean);
 }

@@ -1,14 +1,20 @@
-/* Lays out UTF-8 text in lines of limited width. */
+/* Builds, splits and writes UTF-8 text. What these build is clean (utf8_clean). */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 enum { TEXT_WIDTH = 100 };
 
-/* Clean text (utf8_clean) that the caller frees. */
+/* The caller frees the text. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+/* Lengthens a text by `joint` and `more`. One that is NULL becomes `more` alone. */
+void text_append(char **text, const char *joint, const char *more);
+
+/* The lines of a text, which may be NULL, as a stb_ds array. */
+char **text_lines(const char *text);
 
 /* Appends copies of the words of a text, which may be NULL, to a stb_ds array. */
 void text_add_words(char ***words, const char *text);
@@ -35,5 +41,9 @@ int text_fit(FILE *out, const char *text, int width);
  */
 int text_wrap(FILE *out, const char *lead, const char *text, int lines);
 
-/* The same for a text from text_format(), which it frees. */
-int text_say(FILE *out, const char *lead, char *text, int lines);
+/* The same for a text as from text_format(). */
+int text_print(FILE *out, const char *lead, int lines, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Cleans and escapes a text for an element or a quoted attribute of HTML, XML or SVG. */
+void text_write_markup(FILE *out, const char *text);

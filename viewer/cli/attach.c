@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 #include "cli/watch.h"
 #include "launch/registry.h"
-#include "ui/view.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -45,17 +44,16 @@ static int follow(const struct watch *watch, struct view *view, const char *path
     if (!watch_open(watch, view, path))
         return STATUS_FAILED;
     view_start_at(view, INT64_MAX, false);
-    if (watch_possible())
+    if (terminal_present())
         return watch_show(view);
-    command_say("attach needs a terminal; 'mpitop snapshot %s' prints a screen", path);
-    return STATUS_FAILED;
+    return command_fail("attach needs a terminal; 'mpitop snapshot %s' prints a screen", path);
 }
 
 static int attach(const struct watch *watch, struct view *view, const char *name)
 {
     if (name && access(name, F_OK) == 0)
         return follow(watch, view, name);
-    if (!name && watch_possible()) {
+    if (!name && terminal_present()) {
         int status = watch_show(view);
         return view->scene.outcome == OUTCOME_PICK ? follow(watch, view, view->scene.picked)
                                                    : status;
@@ -76,15 +74,15 @@ static int attach(const struct watch *watch, struct view *view, const char *name
 static int run(int argc, char **argv)
 {
     struct watch watch = {0};
-    for (int key; (key = command_option(&command_attach, argc, argv)) != -1;)
-        watch_option(&command_attach, key, &watch);
+    for (int key; (key = command_option(argc, argv)) != -1;)
+        watch_option(key, &watch);
     if (argc - optind > 1)
-        command_misuse(&command_attach, "give one job or file, or none to list your jobs");
+        command_misuse("give one job or file, or none to list your jobs");
     struct view view;
     if (!watch_begin(&watch, &view))
         return STATUS_FAILED;
     int status = attach(&watch, &view, argv[optind]);
-    watch_end(&view);
+    view_free(&view);
     return status;
 }
 

@@ -2,14 +2,13 @@
 
 #include "base/array.h"
 #include "base/human.h"
+#include "base/path.h"
 #include "base/spelling.h"
 #include "base/text.h"
-#include "base/utf8.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,17 +16,20 @@ enum { MAX_OPTIONS = 32, HELP_KEY = 'h' };
 
 static const struct command_option help_option = {"help", HELP_KEY, NULL, "show this help"};
 
-/* The option that command_option() last returned. */
+/* The command that runs, and the option that command_option() last returned. */
+static const struct command *running;
 static const struct command_option *current = &help_option;
 
-static void say(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
-
-static void say(const char *format, va_list arguments)
+int command_run(const struct command *command, int argc, char **argv)
 {
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        return;
-    fprintf(stderr, "mpitop: %s\n", utf8_clean(text));
+    running = command;
+    return command->run(argc, argv);
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+    char *text = text_vformat(format, arguments);
+    fprintf(stderr, "mpitop: %s\n", text);
     free(text);
 }
 
@@ -39,144 +41,135 @@ void command_say(const char *format, ...)
     va_end(arguments);
 }
 
-int command_fail(const struct error *error)
+void command_say_all(char *const *texts)
 {
-    command_say("%s", error->text);
-    return STATUS_FAILED;
+    for (size_t i = 0; i < arrlenu(texts); i++)
+        command_say("%s", texts[i]);
 }
 
-void command_misuse(const struct command *command, const char *format, ...)
+int command_error(const struct error *error)
+{
+    return command_fail("%s", error->text);
+}
+
+void command_misuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "See 'mpitop %s --help'.\n", command->name);
+    fprintf(stderr, "See 'mpitop %s --help'.\n", running->name);
     exit(STATUS_MISUSED);
 }
 
 static void print_option(const struct command_option *option)
 {
-    char form[64];
-    snprintf(form, sizeof form, "--%s %s", option->name, option->argument ? option->argument : "");
+    struct short_text form =
+        human_format("--%s %s", option->name, option->argument ? option->argument : "");
     if (option->key < COMMAND_LONG_ONLY)
-        printf("  -%c, %-22s %s\n", option->key, form, option->help);
+        printf("  -%c, %-22s %s\n", option->key, form.text, option->help);
     else
-        printf("      %-22s %s\n", form, option->help);
+        printf("      %-22s %s\n", form.text, option->help);
 }
 
-static void print_paragraphs(const char *text)
+char **command_details(const struct command *command)
 {
-    char *copy = array_text(text), *rest = copy;
-    while (rest && *rest)
-        text_wrap(stdout, "", strsep(&rest, "\n"), INT_MAX);
-    free(copy);
+    char **lines = text_lines(command->details);
+    if (command->add_details)
+        command->add_details(&lines);
+    return lines;
 }
 
 void command_help(const struct command *command)
 {
-    printf("usage: mpitop %s %s\n\n%s\n", command->name, command->arguments, command->summary);
-    if (command->details) {
-        putchar('\n');
-        print_paragraphs(command->details);
-    }
+    char **details = command_details(command), **examples = text_lines(command->examples);
+    printf("usage: mpitop %s %s\n\n%s\n%s", command->name, command->arguments, command->summary,
+           details ? "\n" : "");
+    for (size_t i = 0; i < arrlenu(details); i++)
+        text_wrap(stdout, "", details[i], INT_MAX);
     printf("\nOptions:\n");
     for (const struct command_option *option = command->options; option && option->name; option++)
         print_option(option);
     print_option(&help_option);
     printf("\nExamples:\n");
-    for (const char *line = command->examples; line && *line; line += *line == '\n') {
-        int length = (int)strcspn(line, "\n");
-        printf("  %.*s\n", length, line);
-        line += length;
-    }
+    for (size_t i = 0; i < arrlenu(examples); i++)
+        printf("  %s\n", examples[i]);
+    text_free_all(details);
+    text_free_all(examples);
 }
 
-/* A command's options, and the same as getopt_long wants them. */
-struct option_lists {
-    const struct command_option *rows[MAX_OPTIONS];
-    struct option longs[MAX_OPTIONS + 1];
-    char shorts[2 * MAX_OPTIONS + 3];
-    int count;
-};
-
-static void list_option(struct option_lists *lists, const struct command_option *option)
+static const struct command_option *find_option(int key)
 {
-    lists->rows[lists->count] = option;
-    lists->longs[lists->count++] = (struct option){
-        option->name, option->argument ? required_argument : no_argument, NULL, option->key};
-    if (option->key < COMMAND_LONG_ONLY)
-        sprintf(strchr(lists->shorts, '\0'), "%c%s", option->key, option->argument ? ":" : "");
+    for (const struct command_option *option = running->options; option && option->name; option++)
+        if (option->key == key)
+            return option;
+    return key == HELP_KEY ? &help_option : NULL;
 }
 
-static const struct command_option *find_option(const struct option_lists *lists, int key)
+static _Noreturn void refuse_option(const struct option *longs, const char *word)
 {
-    for (int i = 0; i < lists->count; i++)
-        if (lists->rows[i]->key == key)
-            return lists->rows[i];
-    return NULL;
-}
-
-static _Noreturn void refuse_option(const struct command *command, const struct option_lists *lists,
-                                    const char *word)
-{
-    const struct command_option *known = find_option(lists, optopt);
+    const struct command_option *known = find_option(optopt);
     if (known && known->argument)
-        command_misuse(command, "--%s needs its %s", known->name, known->argument);
+        command_misuse("--%s needs its %s", known->name, known->argument);
     if (known)
-        command_misuse(command, "--%s takes no value", known->name);
+        command_misuse("--%s takes no value", known->name);
     if (optopt)
-        command_misuse(command, "%s has no option -%c", command->name, optopt);
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    struct spelling nearest = {.typed = name};
-    for (int i = 0; i < lists->count; i++)
-        spelling_offer(&nearest, lists->rows[i]->name);
-    command_misuse(command, "%s has no option --%s; did you mean --%s?", command->name, name,
+        command_misuse("%s has no option -%c", running->name, optopt);
+    struct short_text name = human_format("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    struct spelling nearest = {.typed = name.text};
+    for (; longs->name; longs++)
+        spelling_offer(&nearest, longs->name);
+    command_misuse("%s has no option --%s; did you mean --%s?", running->name, name.text,
                    nearest.best);
 }
 
-int command_option(const struct command *command, int argc, char **argv)
+int command_option(int argc, char **argv)
 {
-    struct option_lists lists = {.shorts = "+:"};
-    for (const struct command_option *option = command->options;
-         option && option->name && lists.count < MAX_OPTIONS - 1; option++)
-        list_option(&lists, option);
-    list_option(&lists, &help_option);
+    struct option longs[MAX_OPTIONS + 2] = {0};
+    char shorts[2 * MAX_OPTIONS + sizeof "+:h"] = "+:h";
+    int count = 0;
+    for (const struct command_option *option = running->options;
+         option && option->name && count < MAX_OPTIONS; option++) {
+        longs[count++] = (struct option){
+            option->name, option->argument ? required_argument : no_argument, NULL, option->key};
+        if (option->key < COMMAND_LONG_ONLY)
+            sprintf(strchr(shorts, '\0'), "%c%s", option->key, option->argument ? ":" : "");
+    }
+    longs[count] = (struct option){help_option.name, no_argument, NULL, HELP_KEY};
 
-    int key = getopt_long(argc, argv, lists.shorts + !command->launches, lists.longs, NULL);
+    int key = getopt_long(argc, argv, shorts + !running->launches, longs, NULL);
     if (key == '?' || key == ':')
-        refuse_option(command, &lists, argv[optind - 1]);
+        refuse_option(longs, argv[optind - 1]);
     if (key == HELP_KEY) {
-        command_help(command);
+        command_help(running);
         exit(STATUS_OK);
     }
     if (key != -1)
-        current = find_option(&lists, key);
+        current = find_option(key);
     return key;
 }
 
-long command_number(const struct command *command, long low, long high)
+long command_number(long low, long high)
 {
     char *end;
     errno = 0;
     long number = strtol(optarg, &end, 10);
     if (errno || end == optarg || *end || number < low || number > high)
-        command_misuse(command, "--%s takes a whole number from %ld to %ld, not '%s'",
-                       current->name, low, high, optarg);
+        command_misuse("--%s takes a whole number from %ld to %ld, not '%s'", current->name, low,
+                       high, optarg);
     return number;
 }
 
-int64_t command_time(const struct command *command)
+int64_t command_time(void)
 {
     int64_t time;
     if (!human_parse_time(optarg, &time))
-        command_misuse(command, "--%s takes a time such as 12.5, 250ms or 1:30, not '%s'",
-                       current->name, optarg);
+        command_misuse("--%s takes a time such as 12.5, 250ms or 1:30, not '%s'", current->name,
+                       optarg);
     return time;
 }
 
-int command_choice(const struct command *command, const char *const *choices)
+int command_choice(const char *const *choices)
 {
     char list[256] = "";
     for (int i = 0; choices[i]; i++) {
@@ -186,19 +179,17 @@ int command_choice(const struct command *command, const char *const *choices)
         const char *joint = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
         snprintf(list + length, sizeof list - length, "%s%s", joint, choices[i]);
     }
-    command_misuse(command, "--%s takes %s, not '%s'", current->name, list, optarg);
+    command_misuse("--%s takes %s, not '%s'", current->name, list, optarg);
 }
 
-char *command_installed(const char *relative)
+const char *command_installed(const char *relative)
 {
     /* This program is PREFIX/bin/mpitop. */
-    char path[2 * PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, PATH_MAX) < 0)
-        return array_text(relative);
-    for (int level = 0; level < 2; level++) {
-        char *slash = strrchr(path, '/');
-        *(slash ? slash : path) = '\0';
-    }
-    snprintf(strchr(path, '\0'), PATH_MAX, "/%s", relative);
-    return array_text(path);
+    static char **paths;
+    char program[PATH_MAX + 1] = "";
+    bool known = readlink("/proc/self/exe", program, PATH_MAX) > 0;
+    const char *prefix = dirname(dirname(program));
+    arrput(paths, known ? path_join(strcmp(prefix, "/") == 0 ? "" : prefix, relative, "")
+                        : array_text(relative));
+    return arrlast(paths);
 }

@@ -1,15 +1,16 @@
 /*
- * mpitop complete: tells a shell how the word under its cursor may go on. It reads the tables of
- * the commands, so the scripts in viewer/package name no command or option themselves.
+ * mpitop complete: prints for a shell how the word under its cursor may go on. It reads the tables
+ * of the commands, so the scripts in viewer/package name no command or option themselves.
  */
-#include "cli/lab.h"
+#include "cli/command.h"
 
 #include "base/array.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "course/lab.h"
 #include "launch/command_line.h"
 #include "launch/launchers.h"
 
-#include <glob.h>
 #include <string.h>
 
 #define WORD "abcdefghijklmnopqrstuvwxyz0123456789-"
@@ -56,25 +57,13 @@ static void offer_all(const char *typed, char **words)
     text_free_all(words);
 }
 
-static char **list_themes(const char *folder)
+static char **list_themes(void)
 {
-    char *pattern = text_format("%s/*.ini", folder), **names = NULL;
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = found.gl_pathv[i];
-        arrput(names, text_format("%.*s", (int)(strrchr(path, '.') - path), path));
-    }
-    globfree(&found);
-    free(pattern);
-    return names;
-}
-
-static void offer_installed(const char *typed, const char *relative, char **(*list)(const char *))
-{
-    char *folder = command_installed(relative);
-    offer_all(typed, list(folder));
-    free(folder);
+    char **paths = NULL;
+    path_list(&paths, command_installed("share/mpitop/themes"), "*.ini");
+    for (size_t i = 0; i < arrlenu(paths); i++)
+        *strrchr(paths[i], '.') = '\0';
+    return paths;
 }
 
 static void complete_value(const struct command_option *option, const char *typed)
@@ -84,7 +73,7 @@ static void complete_value(const struct command_option *option, const char *type
         strchr(typed, '/'))
         puts("files");
     else if (strcmp(option->name, "theme") == 0)
-        offer_installed(typed, "share/mpitop/themes", list_themes);
+        offer_all(typed, list_themes());
     else
         offer_all(typed, strcmp(kind, "TIME") == 0 ? NULL : choices_in(option->help));
 }
@@ -121,7 +110,7 @@ static void complete_operand(const struct command *command, int position, const 
         }
         offer_all(typed, actions);
     } else if (position == 1 && command == &command_lab && !strchr(typed, '/')) {
-        offer_installed(typed, LAB_INSTALLED, lab_folders);
+        offer_all(typed, lab_folders(command_installed(LAB_INSTALLED)));
     } else if (!*arguments || strcmp(arguments, "[OPTION]...") == 0) {
         offer_options(command, typed);
     } else {
@@ -172,9 +161,9 @@ static void complete_command(const struct command *command, char **words, int fi
 
 static int run(int argc, char **argv)
 {
-    command_option(&command_complete, argc, argv);
+    command_option(argc, argv);
     if (optind == argc)
-        command_misuse(&command_complete, "give the words so far; the last may be empty");
+        command_misuse("give the words so far; the last may be empty");
     char **words = argv + optind;
     int last = argc - optind - 1;
     const struct command *command = last > 0 ? command_named(words[0]) : NULL;

@@ -1,10 +1,9 @@
 /* mpitop demo: watches the built-in workload. */
+#include "base/human.h"
 #include "cli/watch.h"
 #include "report/page.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { OPTION_SECONDS = COMMAND_LONG_ONLY };
@@ -15,27 +14,24 @@ static int print_report(const char *path)
     struct error error;
     struct recording *recording = recording_open(path, &error);
     bool printed = recording && page_report(stdout, recording, &error);
-    if (recording)
-        recording_close(recording);
-    return printed ? STATUS_OK : command_fail(&error);
+    recording_close(recording);
+    return printed ? STATUS_OK : command_error(&error);
 }
 
 static int run_workload(const struct watch *watch, struct launch launch, long ranks, long seconds)
 {
-    char count[24], duration[24], *work = command_installed("bin/mpitop-work");
-    snprintf(count, sizeof count, "%ld", ranks);
-    snprintf(duration, sizeof duration, "%ld", seconds);
+    struct short_text count = human_format("%ld", ranks), duration = human_format("%ld", seconds);
+    const char *work = command_installed("bin/mpitop-work");
     /* The workload is built with MPICH, and a plain mpiexec may be another MPI's. */
     const char *launcher = access(MPITOP_MPIEXEC, X_OK) == 0 ? MPITOP_MPIEXEC : "mpiexec";
-    const char *words[] = {launcher,      "-n", count,       work,     "powerdiff",
-                           "--imbalance", "2",  "--seconds", duration, NULL};
-    launch.job.argv = (char *const *)words;
+    const char *argv[] = {launcher,      "-n", count.text,  work,          "powerdiff",
+                          "--imbalance", "2",  "--seconds", duration.text, NULL};
+    launch.job.argv = (char *const *)argv;
     launch.job.local = true;
-    launch.quiet = !watch_possible();
+    launch.quiet = !terminal_present();
 
     struct job_result result = {0};
     int status = watch_job(watch, &launch, &result);
-    free(work);
     return launch.quiet && status == STATUS_OK && result.path[0] ? print_report(result.path)
                                                                  : status;
 }
@@ -52,17 +48,18 @@ static int run(int argc, char **argv)
 {
     struct launch launch = {0};
     struct watch watch = {0};
-    long ranks = default_ranks(), seconds = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
-    for (int key; (key = command_option(&command_demo, argc, argv)) != -1;) {
+    long ranks = default_ranks(),
+         seconds = terminal_present() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 'n')
-            ranks = command_number(&command_demo, 1, MAX_RANKS);
+            ranks = command_number(1, MAX_RANKS);
         else if (key == OPTION_SECONDS)
-            seconds = command_number(&command_demo, 1, 86400);
-        else if (!watch_option(&command_demo, key, &watch))
-            launch_option(&command_demo, key, &launch);
+            seconds = command_number(1, 86400);
+        else if (!watch_option(key, &watch))
+            launch_option(key, &launch);
     }
     if (optind < argc)
-        command_misuse(&command_demo, "it takes only options, not '%s'", argv[optind]);
+        command_misuse("it takes only options, not '%s'", argv[optind]);
     return run_workload(&watch, launch, ranks, seconds);
 }
 

@@ -14,8 +14,7 @@ static double read_percent(void)
     char *end;
     double percent = strtod(optarg, &end);
     if (end == optarg || (*end && strcmp(end, "%") != 0) || !isfinite(percent) || percent <= -100)
-        command_misuse(&command_diff, "--fail-above takes a percentage such as 5 or 2.5, not '%s'",
-                       optarg);
+        command_misuse("--fail-above takes a percentage such as 5 or 2.5, not '%s'", optarg);
     return percent;
 }
 
@@ -23,21 +22,17 @@ static double read_percent(void)
 static int judge(const struct comparison *comparison, double limit)
 {
     fflush(stdout);
-    for (int run = 0; run < COMPARISON_RUNS; run++) {
-        if (run_succeeded(recording_catalog(comparison->runs[run])))
-            continue;
-        char *outcome = run_outcome(comparison->runs[run]);
-        command_say("the check fails: %s is not a whole, successful run (%s)",
-                    recording_path(comparison->runs[run]), outcome);
-        free(outcome);
-        return STATUS_FAILED;
-    }
+    for (int run = 0; run < COMPARISON_RUNS; run++)
+        if (!run_succeeded(recording_catalog(comparison->runs[run])))
+            return command_fail("the check fails: %s is not a whole, successful run (%s)",
+                                recording_path(comparison->runs[run]),
+                                run_outcome(comparison->runs[run]).text);
     double percent = 100 * comparison_slowdown(comparison);
     if (percent <= limit)
         return STATUS_OK;
-    command_say("the check fails: the elapsed time changed by %+.2f%%, and the limit is %+g%%",
-                percent, limit);
-    return STATUS_FAILED;
+    return command_fail(
+        "the check fails: the elapsed time changed by %+.2f%%, and the limit is %+g%%", percent,
+        limit);
 }
 
 static int run(int argc, char **argv)
@@ -46,16 +41,16 @@ static int run(int argc, char **argv)
     bool json = false;
     size_t rows = DEFAULT_ROWS;
     double limit = NAN;
-    for (int key; (key = command_option(&command_diff, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 'f')
-            json = command_choice(&command_diff, formats);
+            json = command_choice(formats);
         else if (key == 'a')
             rows = SIZE_MAX;
         else
             limit = read_percent();
     }
     if (argc - optind != COMPARISON_RUNS)
-        command_misuse(&command_diff, "name two recordings, the earlier one first");
+        command_misuse("name two recordings, the earlier one first");
 
     struct error error;
     struct comparison comparison = {0};
@@ -69,14 +64,13 @@ static int run(int argc, char **argv)
         comparison_write_json(stdout, &comparison);
     else if (made)
         comparison_write_text(stdout, &comparison, rows);
-    int status = !made          ? command_fail(&error)
+    int status = !made          ? command_error(&error)
                  : isnan(limit) ? STATUS_OK
                                 : judge(&comparison, limit);
 
     comparison_free(&comparison);
     for (int i = 0; i < COMPARISON_RUNS; i++)
-        if (comparison.runs[i])
-            recording_close(comparison.runs[i]);
+        recording_close(comparison.runs[i]);
     return status;
 }
 

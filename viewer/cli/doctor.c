@@ -1,8 +1,8 @@
-/* mpitop doctor: says which MPIs it finds, tries a job with each, and says how to mend what fails.
- */
+/* mpitop doctor: lists the MPIs, tries a job with each, and says how to mend what fails. */
 #include "cli/launch.h"
 
 #include "base/array.h"
+#include "base/human.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "launch/command_line.h"
@@ -15,37 +15,31 @@ enum level { FINE, NOTE, FAULT };
 enum { MOST_LINES = 8 };
 
 #define INDENT "        "
+#define MEND   INDENT "Mend: "
 
 static int faults;
 
-/* Takes a text from text_format(). */
-static void tell(enum level level, char *text)
+__attribute__((format(printf, 2, 3))) static void report(enum level level, const char *format, ...)
 {
     static const char *const leads[] = {"  ok    ", "  note  ", "  FAIL  "};
-    faults += level == FAULT;
-    text_say(stdout, leads[level], text, MOST_LINES);
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    text_wrap(stdout, leads[level], text, MOST_LINES);
     fflush(stdout);
-}
-
-static void advise(char *text)
-{
-    text_say(stdout, INDENT "Mend: ", text, MOST_LINES);
+    free(text);
+    faults += level == FAULT;
 }
 
 static bool installed(const char *relative)
 {
-    char *path = command_installed(relative);
-    bool found = access(path, R_OK) == 0;
-    free(path);
-    return found;
+    return access(command_installed(relative), R_OK) == 0;
 }
 
 static bool has_agent(enum mpi_family family)
 {
-    char *name = text_format("lib/mpitop/libmpitop-%s.so", mpis_name(family));
-    bool found = installed(name);
-    free(name);
-    return found;
+    return installed(human_format("lib/mpitop/libmpitop-%s.so", mpis_name(family)).text);
 }
 
 static void check_installation(void)
@@ -53,21 +47,19 @@ static void check_installation(void)
     static const char *const parts[] = {"lib/mpitop/libmpitop.so",
                                         "lib/mpitop/libmpitop-unwatched.so", "bin/mpitop-work",
                                         "share/mpitop/themes", "share/mpitop/labs/common"};
-    char *prefix = command_installed("");
-    text_say(stdout, "", text_format("mpitop " MPITOP_VERSION " in %s", prefix), MOST_LINES);
-    free(prefix);
+    text_print(stdout, "", MOST_LINES, "mpitop " MPITOP_VERSION " in %s", command_installed(""));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (!installed(parts[i]))
-            tell(FAULT, text_format("%s is missing.", parts[i]));
+            report(FAULT, "%s is missing.", parts[i]);
     if (faults)
-        advise(text_format("Install mpitop again, and keep its bin, lib and share together."));
+        text_print(stdout, MEND, MOST_LINES,
+                   "Install mpitop again, and keep its bin, lib and share together.");
     for (int family = FAMILY_MPICH; family < FAMILIES; family++)
-        tell(has_agent(family) ? FINE : NOTE,
-             text_format("There is %s agent for %s.", has_agent(family) ? "an" : "no",
-                         mpis_title(family)));
+        report(has_agent(family) ? FINE : NOTE, "There is %s agent for %s.",
+               has_agent(family) ? "an" : "no", mpis_title(family));
     if (!utf8_locale())
-        tell(NOTE, text_format("The locale is not UTF-8, so the screens are drawn in ASCII. "
-                               "LANG=C.UTF-8 gives finer charts."));
+        report(NOTE, "The locale is not UTF-8, so the screens are drawn in ASCII. "
+                     "LANG=C.UTF-8 gives finer charts.");
 }
 
 static void quote(const char *output)
@@ -76,7 +68,7 @@ static void quote(const char *output)
     for (const char *at = output; at && *at && lines < MOST_LINES; at += *at == '\n') {
         int length = (int)strcspn(at, "\n");
         if ((int)strspn(at, "-= \t") < length)
-            lines += text_say(stdout, INDENT "> ", text_format("%.*s", length, at), 2);
+            lines += text_print(stdout, INDENT "> ", 2, "%.*s", length, at);
         at += length;
     }
 }
@@ -89,27 +81,27 @@ static const char *remedy_for(const struct trial *trial, enum mpi_family family)
 }
 
 /* Frees the trial, and returns whether it went well. */
-static bool tell_trial(struct trial trial, const char *what, enum mpi_family family)
+static bool report_trial(struct trial trial, const char *what, enum mpi_family family)
 {
     bool fine = trial.outcome == TRIAL_WATCHED;
-    tell(fine ? FINE : FAULT, text_format("%s %s.", what, trial_summary(trial.outcome)));
+    report(fine ? FINE : FAULT, "%s %s.", what, trial_summary(trial.outcome));
     if (!fine) {
         quote(trial.detail);
-        advise(text_format("%s", remedy_for(&trial, family)));
+        text_print(stdout, MEND, MOST_LINES, "%s", remedy_for(&trial, family));
     }
     free(trial.detail);
     return fine;
 }
 
-static void tell_tool(const char *role, const struct mpi_tool *tool)
+static void report_tool(const char *role, const struct mpi_tool *tool)
 {
     if (tool->family)
-        tell(FINE, text_format("The %s %s is of %s%s%s.", role, tool->path,
-                               mpis_title(tool->family), *tool->version ? " " : "", tool->version));
+        report(FINE, "The %s %s is of %s%s%s.", role, tool->path, mpis_title(tool->family),
+               *tool->version ? " " : "", tool->version);
     else if (*tool->path)
-        tell(NOTE, text_format("The %s %s does not work, or is of another MPI.", role, tool->path));
+        report(NOTE, "The %s %s does not work, or is of another MPI.", role, tool->path);
     else
-        tell(NOTE, text_format("It has no %s.", role));
+        report(NOTE, "It has no %s.", role);
 }
 
 struct checkup {
@@ -125,33 +117,32 @@ static void check_mpi(struct checkup *checkup, struct mpi_tools *tools)
     mpis_ask_launcher(launcher);
     enum mpi_family family = compiler->family ? compiler->family : launcher->family;
     printf("\n%s\n", mpis_title(family));
-    tell_tool("compiler", compiler);
-    tell_tool("launcher", launcher);
+    report_tool("compiler", compiler);
+    report_tool("launcher", launcher);
     if (launcher->family && launcher->family != family) {
-        tell(FAULT,
-             text_format("They are of different MPIs: N ranks would start as N jobs of one."));
-        advise(text_format("Call both by their full names, as mpicc.%s and mpiexec.%s, or load one "
-                           "MPI's module alone. On Debian: sudo update-alternatives --config mpi, "
-                           "and --config mpirun.",
-                           mpis_name(family), mpis_name(family)));
+        report(FAULT, "They are of different MPIs: N ranks would start as N jobs of one.");
+        text_print(stdout, MEND, MOST_LINES,
+                   "Call both by their full names, as mpicc.%s and mpiexec.%s, or load one "
+                   "MPI's module alone. On Debian: sudo update-alternatives --config mpi, "
+                   "and --config mpirun.",
+                   mpis_name(family), mpis_name(family));
         return;
     }
     if (family == FAMILY_OPEN_MPI && geteuid() == 0 && !getenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM")) {
-        tell(NOTE, text_format("No job was tried: Open MPI refuses root. Work as another user."));
+        report(NOTE, "No job was tried: Open MPI refuses root. Work as another user.");
         return;
     }
     if (*compiler->path && *launcher->path) {
-        bool fine = tell_trial(trial_build_and_run(tools, launch_defaults()),
-                               "A new program on two ranks", family);
+        bool fine = report_trial(trial_build_and_run(tools, launch_defaults()),
+                                 "A new program on two ranks", family);
         checkup->watched += fine;
         checkup->course |= fine && family == FAMILY_MPICH;
     }
     if (launcher->family == FAMILY_MPICH && !checkup->workload) {
-        char *work = command_installed("bin/mpitop-work");
-        checkup->watched += tell_trial(trial_run(launcher, work, launch_defaults()),
-                                       "The demo's program, mpitop-work, on two ranks", family);
+        const char *work = command_installed("bin/mpitop-work");
+        checkup->watched += report_trial(trial_run(launcher, work, launch_defaults()),
+                                         "The demo's program, mpitop-work, on two ranks", family);
         checkup->workload = true;
-        free(work);
     }
 }
 
@@ -160,29 +151,29 @@ static void conclude(const struct checkup *checkup)
     char path[PATH_MAX];
     printf("\nIn all\n");
     if (command_line_find("srun", path))
-        tell(NOTE, text_format("Slurm's %s was not tried, as it would queue a job. MPICH needs "
-                               "srun --mpi=pmi2, and Open MPI --mpi=pmix.",
-                               path));
+        report(NOTE,
+               "Slurm's %s was not tried, as it would queue a job. MPICH needs "
+               "srun --mpi=pmi2, and Open MPI --mpi=pmix.",
+               path);
     if (!checkup->course)
-        tell(NOTE, text_format("The labs need MPICH with its headers, and a C compiler."));
+        report(NOTE, "The labs need MPICH with its headers, and a C compiler.");
     if (!checkup->watched) {
-        tell(FAULT, text_format("No job could be watched."));
-        advise(
-            text_format("Load your MPI's module, or install one. On Debian: sudo apt-get install "
-                        "mpich libmpich-dev gcc"));
+        report(FAULT, "No job could be watched.");
+        text_print(stdout, MEND, MOST_LINES,
+                   "Load your MPI's module, or install one. On Debian: sudo apt-get install "
+                   "mpich libmpich-dev gcc");
     } else if (faults) {
-        tell(FAULT, text_format("Some jobs can be watched, but see the fault%s above.",
-                                text_plural(faults)));
+        report(FAULT, "Some jobs can be watched, but see the fault%s above.", text_plural(faults));
     } else {
-        tell(FINE, text_format("mpitop is ready. Try: mpitop demo"));
+        report(FINE, "mpitop is ready. Try: mpitop demo");
     }
 }
 
 static int run(int argc, char **argv)
 {
-    command_option(&command_doctor, argc, argv);
+    command_option(argc, argv);
     if (optind < argc)
-        command_misuse(&command_doctor, "it takes no arguments, not '%s'", argv[optind]);
+        command_misuse("it takes no arguments, not '%s'", argv[optind]);
     check_installation();
     struct checkup checkup = {0};
     struct mpi_tools *list = mpis_list();

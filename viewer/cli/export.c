@@ -63,13 +63,11 @@ static bool ends_with(const char *text, const char *suffix)
 
 static bool write_stream(FILE *out, struct request *request, struct error *error)
 {
-    if (request->format == FORMAT_HTML) {
-        if (!html_write(out, request->recording, &request->progress, error))
-            return false;
-    } else {
+    if (request->format == FORMAT_PERFETTO)
         perfetto_write(out, ends_with(request->out, ".json") ? &perfetto_json : &perfetto_protobuf,
                        request->recording, &request->progress);
-    }
+    else if (!html_write(out, request->recording, &request->progress, error))
+        return false;
     return (fflush(out) == 0 && !ferror(out) && !interruption) ||
            error_set(error, "%s", strerror(errno));
 }
@@ -87,14 +85,13 @@ static bool stage_file(const struct staging *staging, struct request *request, s
 {
     if (recording_recognise(request->out))
         return error_set(error, "it is a recording, and those are never overwritten");
-    char *path = path_join(staging->folder, staging->name, "");
-    bool written = write_path(path, request, error);
+    if (!write_path(staging->draft, request, error))
+        return false;
     /* A file that is replaced keeps its permissions: it may have been private. */
     struct stat before;
-    if (written && stat(request->out, &before) == 0)
-        chmod(path, before.st_mode & ACCESSPERMS);
-    free(path);
-    return written && staging_publish(staging, staging->name, "", error);
+    if (stat(request->out, &before) == 0)
+        chmod(staging->draft, before.st_mode & ACCESSPERMS);
+    return staging_publish(staging, staging->name, "", error);
 }
 
 #ifdef MPITOP_OTF2
@@ -115,9 +112,8 @@ static bool stage_anchored(const struct staging *staging, struct request *reques
                            struct error *error)
 {
     static const char *const parts[] = {"", ".def", ".marker", ".otf2"};
-    char stem[sizeof staging->name];
-    snprintf(stem, sizeof stem, "%.*s", (int)(strlen(staging->name) - strlen(".otf2")),
-             staging->name);
+    char *stem = array_text(staging->name);
+    *strrchr(stem, '.') = '\0';
     bool going = true;
     for (size_t i = 0; going && i < COUNT_OF(parts); i++)
         going = check_free(staging->parent, stem, parts[i], error);
@@ -125,6 +121,7 @@ static bool stage_anchored(const struct staging *staging, struct request *reques
         going && otf2_write(staging->folder, stem, request->recording, &request->progress, error);
     for (size_t i = 0; going && i < COUNT_OF(parts); i++)
         going = staging_publish(staging, stem, parts[i], error);
+    free(stem);
     return going;
 }
 
@@ -133,13 +130,10 @@ static bool stage_archive(const struct staging *staging, struct request *request
 {
     if (ends_with(staging->name, ".otf2"))
         return stage_anchored(staging, request, error);
-    char *folder = path_join(staging->folder, staging->name, "");
-    bool written = check_free(staging->parent, staging->name, "", error) &&
-                   (mkdir(folder, ACCESSPERMS) == 0 || error_set(error, "%s", strerror(errno))) &&
-                   otf2_write(folder, "traces", request->recording, &request->progress, error) &&
-                   staging_publish(staging, staging->name, "", error);
-    free(folder);
-    return written;
+    return check_free(staging->parent, staging->name, "", error) &&
+           (mkdir(staging->draft, ACCESSPERMS) == 0 || error_set(error, "%s", strerror(errno))) &&
+           otf2_write(staging->draft, "traces", request->recording, &request->progress, error) &&
+           staging_publish(staging, staging->name, "", error);
 }
 #else
 static bool stage_archive(const struct staging *staging, struct request *request,
@@ -174,36 +168,31 @@ static bool write_output(struct request *request, struct error *error)
 
 static enum format format_of_name(const char *name)
 {
-    static const struct {
-        const char *suffix;
-        enum format format;
-    } suffixes[] = {{".pftrace", FORMAT_PERFETTO},
-                    {".json", FORMAT_PERFETTO},
-                    {".otf2", FORMAT_OTF2},
-                    {".html", FORMAT_HTML}};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (ends_with(name, suffixes[i].suffix))
-            return suffixes[i].format;
-    command_misuse(&command_export, "say which format: --format perfetto, otf2 or html");
+    if (ends_with(name, ".pftrace") || ends_with(name, ".json"))
+        return FORMAT_PERFETTO;
+    if (ends_with(name, ".otf2"))
+        return FORMAT_OTF2;
+    if (ends_with(name, ".html"))
+        return FORMAT_HTML;
+    command_misuse("say which format: --format perfetto, otf2 or html");
 }
 
 static void read_options(struct request *request, int argc, char **argv)
 {
-    const struct command *command = &command_export;
-    for (int key; (key = command_option(command, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 'f')
-            request->format = (enum format)command_choice(command, format_names);
+            request->format = (enum format)command_choice(format_names);
         else
             request->out = optarg;
     }
     if (argc - optind != 1)
-        command_misuse(command, "name one recording");
+        command_misuse("name one recording");
     if (!request->out || !*request->out)
-        command_misuse(command, "say where to write it, with -o OUT");
+        command_misuse("say where to write it, with -o OUT");
     if (request->format == FORMAT_UNKNOWN)
         request->format = format_of_name(request->out);
     if (strcmp(request->out, "-") == 0 && request->format == FORMAT_OTF2)
-        command_misuse(command, "an OTF2 archive is several files; give -o a name");
+        command_misuse("an OTF2 archive is several files; give -o a name");
 }
 
 static int run(int argc, char **argv)
@@ -215,7 +204,7 @@ static int run(int argc, char **argv)
     struct error error;
     request.recording = recording_open(argv[optind], &error);
     if (!request.recording)
-        return command_fail(&error);
+        return command_error(&error);
 
     bool written = write_output(&request, &error);
     if (request.percent >= 0)
@@ -223,8 +212,7 @@ static int run(int argc, char **argv)
     if (written) {
         char **caveats = request.format == FORMAT_HTML ? run_caveats(request.recording)
                                                        : events_caveats(request.recording);
-        for (size_t i = 0; i < arrlenu(caveats); i++)
-            command_say("%s", caveats[i]);
+        command_say_all(caveats);
         text_free_all(caveats);
     }
     recording_close(request.recording);
@@ -232,9 +220,7 @@ static int run(int argc, char **argv)
         signal(interruption, SIG_DFL);
         raise(interruption);
     }
-    if (!written)
-        command_say("cannot write %s: %s", request.out, error.text);
-    return written ? STATUS_OK : STATUS_FAILED;
+    return written ? STATUS_OK : command_fail("cannot write %s: %s", request.out, error.text);
 }
 
 const struct command command_export = {

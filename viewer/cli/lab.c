@@ -1,5 +1,5 @@
 /* mpitop lab: the course. */
-#include "cli/lab.h"
+#include "cli/lab_run.h"
 
 #include "base/array.h"
 #include "base/text.h"
@@ -34,29 +34,29 @@ static void print_labs(struct lab *labs)
 static int list(const struct lab_request *request)
 {
     (void)request;
-    char *installed = command_installed(LAB_INSTALLED), **folders = lab_folders(installed);
+    const char *installed = command_installed(LAB_INSTALLED);
+    char **folders = lab_folders(installed);
+    if (!folders)
+        return command_fail("there are no labs in %s; install mpitop again", installed);
     struct lab *labs = NULL, lab;
     struct error error;
-    int status = folders ? STATUS_OK : STATUS_FAILED;
+    int status = STATUS_OK;
     for (size_t i = 0; i < arrlenu(folders); i++) {
         if (lab_load(folders[i], &lab, &error)) {
             arrput(labs, lab);
         } else {
-            status = command_fail(&error);
+            status = command_error(&error);
             lab_free(&lab);
         }
     }
     if (labs)
         print_labs(labs);
-    if (!folders)
-        command_say("there are no labs in %s; install mpitop again", installed);
     arrfree(labs);
     text_free_all(folders);
-    free(installed);
     return status;
 }
 
-static const struct action {
+static const struct lab_action {
     const char *name;
     int (*run)(const struct lab_request *request);
     int most_operands;
@@ -75,68 +75,63 @@ static const struct action {
 static unsigned read_options(struct lab_request *request, int argc, char **argv)
 {
     static const char *const formats[] = {"text", "json", NULL};
-    const struct command *command = &command_lab;
     unsigned given = 0;
-    for (int key; (key = command_option(command, argc, argv)) != -1;) {
-        for (int row = 0; command->options[row].name; row++)
-            given |= command->options[row].key == key ? WIRE_BIT(row) : 0;
+    for (int key; (key = command_option(argc, argv)) != -1;) {
+        for (int row = 0; command_lab.options[row].name; row++)
+            given |= command_lab.options[row].key == key ? WIRE_BIT(row) : 0;
         if (key == OPTION_SOLUTION)
             request->solution = true;
         else if (key == OPTION_SECONDS)
-            request->seconds = command_number(command, 1, LAB_MAX_SECONDS);
+            request->seconds = command_number(1, LAB_MAX_SECONDS);
         else if (key == 'n')
-            request->ranks = command_number(command, 2, LAB_MAX_RANKS);
+            request->ranks = command_number(2, LAB_MAX_RANKS);
         else if (key == 'f')
-            request->json = command_choice(command, formats) == 1;
-        else if (!watch_option(command, key, &request->watch))
-            launch_option(command, key, &request->launch);
+            request->json = command_choice(formats) == 1;
+        else if (!watch_option(key, &request->watch))
+            launch_option(key, &request->launch);
     }
     return given;
 }
 
-static void refuse_others(const struct action *action, unsigned given)
+static void refuse_others(const struct lab_action *action, unsigned given)
 {
     for (int row = 0; command_lab.options[row].name; row++) {
         bool taken = !(given & WIRE_BIT(row));
         for (size_t i = 0; i < COUNT_OF(action->options); i++)
             taken |= action->options[i] == command_lab.options[row].key;
         if (!taken)
-            command_misuse(&command_lab, "lab %s takes no --%s", action->name,
-                           command_lab.options[row].name);
+            command_misuse("lab %s takes no --%s", action->name, command_lab.options[row].name);
     }
 }
 
-static const struct action *action_named(const char *name)
+static const struct lab_action *action_named(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(actions); i++)
         if (strcmp(name, actions[i].name) == 0)
             return &actions[i];
-    command_misuse(&command_lab, "say list, run, start or check first, not '%s'", name);
+    command_misuse("say list, run, start or check first, not '%s'", name);
 }
 
 static int run(int argc, char **argv)
 {
     struct lab_request request = {0};
     unsigned given = read_options(&request, argc, argv);
-    const struct action *action = action_named(optind < argc ? argv[optind++] : "list");
+    const struct lab_action *action = action_named(optind < argc ? argv[optind++] : "list");
     refuse_others(action, given);
     if (argc - optind > action->most_operands)
-        command_misuse(&command_lab, "'%s' is one word too many",
-                       argv[optind + action->most_operands]);
+        command_misuse("'%s' is one word too many", argv[optind + action->most_operands]);
     if (!action->most_operands)
         return action->run(&request);
     if (optind == argc)
-        command_misuse(&command_lab, "name a lab; 'mpitop lab list' lists them");
+        command_misuse("name a lab; 'mpitop lab list' lists them");
     request.path = argv[optind + 1];
     if (request.path && request.solution)
-        command_misuse(&command_lab, "give --solution or a file of your own, not both");
+        command_misuse("give --solution or a file of your own, not both");
 
     struct error error;
-    char *installed = command_installed(LAB_INSTALLED);
-    int status = lab_find(installed, argv[optind], &request.lab, &error) ? action->run(&request)
-                                                                         : command_fail(&error);
+    bool found = lab_find(command_installed(LAB_INSTALLED), argv[optind], &request.lab, &error);
+    int status = found ? action->run(&request) : command_error(&error);
     lab_free(&request.lab);
-    free(installed);
     return status;
 }
 

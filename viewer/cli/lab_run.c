@@ -1,9 +1,9 @@
-/* mpitop lab start, run and check. */
-#include "cli/lab.h"
+#include "cli/lab_run.h"
 
 #include "base/array.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "course/lab_folder.h"
 #include "course/verdict.h"
 #include "launch/mpis.h"
 #include "launch/tool.h"
@@ -20,11 +20,11 @@
 enum { SECONDS_WATCHED = 10, SECONDS_UNWATCHED = 2 };
 
 /* Where a lab's program is built, and how it is started. */
-struct bench {
+struct workspace {
     struct mpi_tools mpich;
     struct lab_folder lab_folder;
-    char *shared, *scratch;
-    char **words;
+    char *scratch;
+    char **argv;
 };
 
 /* ./NAME, unless the student has gone into it. */
@@ -48,7 +48,7 @@ static char *find_source(const struct lab_request *request)
                                                                : NULL;
 }
 
-static void tell_start(const struct lab_folder *lab_folder, char *const *kept, bool named)
+static void print_start(const struct lab_folder *lab_folder, char *const *kept, bool named)
 {
     for (size_t i = 0; i < arrlenu(kept); i++)
         command_say("%s/%s exists, and is left as it is", lab_folder->path, kept[i]);
@@ -67,78 +67,67 @@ int lab_start(const struct lab_request *request)
 {
     const struct lab *lab = &request->lab;
     const char *folder = request->path ? request->path : student_folder(lab);
-    if (lab_has_file(folder, LAB_FILE)) {
-        command_say("%s is a lab's own folder; name another to work in", folder);
-        return STATUS_FAILED;
-    }
-    if (!path_is_folder(folder) && mkdir(folder, 0777) != 0) {
-        command_say("cannot make the folder %s: %s", folder, strerror(errno));
-        return STATUS_FAILED;
-    }
+    if (lab_has_file(folder, LAB_FILE))
+        return command_fail("%s is a lab's own folder; name another to work in", folder);
+    if (!path_is_folder(folder) && mkdir(folder, 0777) != 0)
+        return command_fail("cannot make the folder %s: %s", folder, strerror(errno));
     /* Without an MPI the files are still of use, on another machine. */
     struct error error;
     struct mpi_tools mpich;
     const char *compiler = mpis_find_mpich(&mpich, &error) ? mpich.compiler.path : "mpicc";
-    char *shared = command_installed(LAB_SHARED), **kept = NULL;
-    char *exercise = path_join(lab->folder, LAB_EXERCISE, "");
-    struct lab_folder lab_folder = {lab, shared, compiler, folder};
+    char *exercise = path_join(lab->folder, LAB_EXERCISE, ""), **kept = NULL;
+    struct lab_folder lab_folder = {lab, command_installed(LAB_SHARED), compiler, folder};
     bool done = lab_folder_lay_out(&lab_folder, exercise, &kept, &error);
     if (done)
-        tell_start(&lab_folder, kept, request->path);
+        print_start(&lab_folder, kept, request->path);
     text_free_all(kept);
     free(exercise);
-    free(shared);
-    return done ? STATUS_OK : command_fail(&error);
+    return done ? STATUS_OK : command_error(&error);
 }
 
-/* The caller closes the bench, also after a failure. */
-static bool bench_open(struct bench *bench, const struct lab *lab, const char *source,
-                       struct error *error)
+/* The caller closes the workspace, also after a failure. */
+static bool workspace_open(struct workspace *workspace, const struct lab *lab, const char *source,
+                           struct error *error)
 {
-    *bench = (struct bench){.shared = command_installed(LAB_SHARED)};
-    if (!mpis_find_mpich(&bench->mpich, error))
+    *workspace = (struct workspace){0};
+    if (!mpis_find_mpich(&workspace->mpich, error))
         return false;
-    bench->scratch = tool_scratch(error);
-    bench->lab_folder =
-        (struct lab_folder){lab, bench->shared, bench->mpich.compiler.path, bench->scratch};
+    workspace->scratch = tool_scratch(error);
+    workspace->lab_folder = (struct lab_folder){lab, command_installed(LAB_SHARED),
+                                                workspace->mpich.compiler.path, workspace->scratch};
     char **kept = NULL;
-    bool ready = bench->scratch && lab_folder_lay_out(&bench->lab_folder, source, &kept, error);
+    bool ready =
+        workspace->scratch && lab_folder_lay_out(&workspace->lab_folder, source, &kept, error);
     text_free_all(kept);
     return ready;
 }
 
-static void bench_close(struct bench *bench)
+static void workspace_close(struct workspace *workspace)
 {
-    if (bench->scratch)
-        tool_scratch_remove(bench->scratch);
-    text_free_all(bench->words);
-    free(bench->shared);
-}
-
-static void set_number(const char *variable, double value)
-{
-    char *text = text_format("%g", value);
-    setenv(variable, text, true);
-    free(text);
+    if (workspace->scratch)
+        tool_scratch_remove(workspace->scratch);
+    text_free_all(workspace->argv);
 }
 
 /* A job on this host that ends by itself, whatever the program does. */
-static struct launch bench_launch(struct bench *bench, const struct lab_request *request,
-                                  double seconds, double limit)
+static struct launch workspace_launch(struct workspace *workspace,
+                                      const struct lab_request *request, double seconds,
+                                      double limit)
 {
     const struct lab *lab = &request->lab;
-    set_number("MPITOP_LAB_SECONDS", seconds);
-    set_number("MPIEXEC_TIMEOUT", limit);
+    setenv("MPITOP_LAB_SECONDS", human_format("%g", seconds).text, true);
+    setenv("MPIEXEC_TIMEOUT", human_format("%g", limit).text, true);
     mpis_stay_local();
-    arrput(bench->words, array_text(bench->mpich.launcher.path));
-    arrput(bench->words, array_text("-n"));
-    arrput(bench->words, text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));
-    arrput(bench->words, path_join(bench->scratch, lab->name, ""));
-    text_add_words(&bench->words, lab->arguments);
-    arrput(bench->words, NULL);
+    arrput(workspace->argv, array_text(workspace->mpich.launcher.path));
+    arrput(workspace->argv, array_text("-n"));
+    arrput(workspace->argv,
+           text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));
+    arrput(workspace->argv, path_join(workspace->scratch, lab->name, ""));
+    text_add_words(&workspace->argv, lab->arguments);
+    arrput(workspace->argv, NULL);
 
     struct launch launch = request->launch;
-    launch.job.argv = bench->words;
+    launch.job.argv = workspace->argv;
     launch.job.local = true;
     launch.abort_on_deadlock = true;
     return launch;
@@ -162,22 +151,20 @@ static bool print_report(const struct lab *lab, const char *path, struct error *
     return printed;
 }
 
-static int watch_lab(struct bench *bench, const struct lab_request *request)
+static int watch_lab(struct workspace *workspace, const struct lab_request *request)
 {
     const struct lab *lab = &request->lab;
     char *messages;
-    bool built = lab_folder_build(&bench->lab_folder, &messages);
+    bool built = lab_folder_build(&workspace->lab_folder, &messages);
     fputs(messages, stderr);
     free(messages);
-    if (!built) {
-        command_say("the lab does not build");
-        return STATUS_FAILED;
-    }
-    long usual = watch_possible() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    if (!built)
+        return command_fail("the lab does not build");
+    long usual = terminal_present() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
     double seconds = (double)(request->seconds ? request->seconds : usual);
-    struct launch launch = bench_launch(bench, request, seconds, seconds + lab->limit);
+    struct launch launch = workspace_launch(workspace, request, seconds, seconds + lab->limit);
     launch.job.trace |= lab->trace;
-    launch.quiet = !watch_possible();
+    launch.quiet = !terminal_present();
     struct watch watch = request->watch;
     watch.screen = watch.screen ? watch.screen : lab->view;
 
@@ -185,7 +172,7 @@ static int watch_lab(struct bench *bench, const struct lab_request *request)
     struct error error;
     int status = watch_job(&watch, &launch, &result);
     if (launch.quiet && result.path[0] && !print_report(lab, result.path, &error))
-        return command_fail(&error);
+        return command_error(&error);
     return status;
 }
 
@@ -196,26 +183,28 @@ int lab_run(const struct lab_request *request)
         command_say("running %s", source);
     if (!source)
         source = path_join(request->lab.folder, LAB_EXERCISE, "");
-    struct bench bench;
+    struct workspace workspace;
     struct error error;
-    int status = bench_open(&bench, &request->lab, source, &error) ? watch_lab(&bench, request)
-                                                                   : command_fail(&error);
-    bench_close(&bench);
+    int status = workspace_open(&workspace, &request->lab, source, &error)
+                     ? watch_lab(&workspace, request)
+                     : command_error(&error);
+    workspace_close(&workspace);
     free(source);
     return status;
 }
 
 /* Returns false if there is no verdict, through no fault of the exercise. */
-static bool judge(struct bench *bench, const struct lab_request *request, struct verdict *verdict,
-                  struct error *error)
+static bool judge(struct workspace *workspace, const struct lab_request *request,
+                  struct verdict *verdict, struct error *error)
 {
     char *messages;
-    bool built = lab_folder_build(&bench->lab_folder, &messages);
+    bool built = lab_folder_build(&workspace->lab_folder, &messages);
     verdict_build(verdict, built, messages);
     if (!built)
         return true;
-    char *path = path_join(bench->scratch, "check", ".mpitop");
-    struct launch launch = bench_launch(bench, request, request->lab.seconds, request->lab.limit);
+    char *path = path_join(workspace->scratch, "check", ".mpitop");
+    struct launch launch =
+        workspace_launch(workspace, request, request->lab.seconds, request->lab.limit);
     launch.job.path = launch.job.path ? launch.job.path : path;
     launch.job.output = JOB_OUTPUT_RECORDED;
     launch.quiet = true;
@@ -227,8 +216,7 @@ static bool judge(struct bench *bench, const struct lab_request *request, struct
 
     struct recording *recording = recording_open(result.path, error);
     bool judged = recording && verdict_run(verdict, recording, error);
-    if (recording)
-        recording_close(recording);
+    recording_close(recording);
     return judged;
 }
 
@@ -236,25 +224,22 @@ int lab_judge(const struct lab_request *request)
 {
     const char *name = request->lab.name;
     char *source = find_source(request);
-    if (!source) {
-        command_say("there is no %s/" LAB_EXERCISE ": get it with 'mpitop lab start %s', or name "
-                    "your file after the lab",
-                    name, name);
-        return STATUS_FAILED;
-    }
-    struct bench bench;
+    if (!source)
+        return command_fail("there is no %s/" LAB_EXERCISE ": get it with 'mpitop lab start %s', "
+                            "or name your file after the lab",
+                            name, name);
+    struct workspace workspace;
     struct verdict verdict = {.lab = &request->lab};
     struct error error;
-    int status = STATUS_FAILED;
-    if (bench_open(&bench, &request->lab, source, &error) &&
-        judge(&bench, request, &verdict, &error)) {
+    bool judged = workspace_open(&workspace, &request->lab, source, &error) &&
+                  judge(&workspace, request, &verdict, &error);
+    if (judged)
         (request->json ? verdict_write_json : verdict_write_text)(stdout, &verdict, source);
-        status = verdict_passed(&verdict) ? STATUS_OK : STATUS_FAILED;
-    } else {
-        command_fail(&error);
-    }
+    else
+        command_error(&error);
+    int status = judged && verdict_passed(&verdict) ? STATUS_OK : STATUS_FAILED;
     verdict_free(&verdict);
-    bench_close(&bench);
+    workspace_close(&workspace);
     free(source);
     return status;
 }

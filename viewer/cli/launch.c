@@ -14,7 +14,7 @@
 enum { TICKS_PER_CHECK = 4, MAX_STALLS_SAID = 3 };
 
 /* Follows the recording of a running job, in its supervisor. */
-struct vigil {
+struct hang_monitor {
     const struct launch *launch;
     bool silent;
     struct recording *recording;
@@ -24,52 +24,50 @@ struct vigil {
     int64_t found;
 };
 
-static void take_ports(const struct command *command, struct job_options *job)
+static void take_ports(struct job_options *job)
 {
     char *end = optarg;
     unsigned long first = isdigit((unsigned char)*end) ? strtoul(end, &end, 10) : 0, last = first;
     if ((*end == '-' || *end == ':') && isdigit((unsigned char)end[1]))
         last = strtoul(end + 1, &end, 10);
     if (*end || first < 1 || first > last || last > UINT16_MAX)
-        command_misuse(command, "--ports takes a port or a range such as 50000-50100, not '%s'",
-                       optarg);
+        command_misuse("--ports takes a port or a range such as 50000-50100, not '%s'", optarg);
     job->first_port = (uint16_t)first;
     job->last_port = (uint16_t)last;
 }
 
-bool launch_option(const struct command *command, int key, struct launch *launch)
+bool launch_option(int key, struct launch *launch)
 {
     static const char *const actions[] = {"report", "abort", NULL};
     struct job_options *job = &launch->job;
     if (key == 'o' && !*optarg)
-        command_misuse(command, "-o takes the path of a file, not an empty word");
+        command_misuse("-o takes the path of a file, not an empty word");
     else if (key == 'o')
         job->path = optarg;
     else if (key == LAUNCH_TRACE)
         job->trace = true;
     else if (key == LAUNCH_ON_DEADLOCK)
-        launch->abort_on_deadlock = command_choice(command, actions) == 1;
+        launch->abort_on_deadlock = command_choice(actions) == 1;
     else if (key == LAUNCH_LOCAL)
         job->local = true;
     else if (key == LAUNCH_INTERFACE)
         job->interface = optarg;
     else if (key == LAUNCH_PORTS)
-        take_ports(command, job);
+        take_ports(job);
     else
         return false;
     if (job->local && (job->interface || job->first_port))
-        command_misuse(command,
-                       "--local opens no TCP port, so it excludes --interface and --ports");
+        command_misuse("--local opens no TCP port, so it excludes --interface and --ports");
     return true;
 }
 
-static void start_vigil(void *context, const char *path, const char *taken)
+static void start_monitor(void *context, const char *path, const char *taken)
 {
-    struct vigil *vigil = context;
+    struct hang_monitor *monitor = context;
     if (taken)
         command_say("%s exists; recording to %s", taken, path);
-    if (!vigil->silent || vigil->launch->abort_on_deadlock)
-        vigil->recording = recording_open(path, &(struct error){0});
+    if (!monitor->silent || monitor->launch->abort_on_deadlock)
+        monitor->recording = recording_open(path, &(struct error){0});
 }
 
 static void say_hang(const struct finding *hang)
@@ -81,28 +79,28 @@ static void say_hang(const struct finding *hang)
         command_say("%s", hang->remedy);
 }
 
-static bool keep_vigil(void *context)
+static bool check_for_hang(void *context)
 {
-    struct vigil *vigil = context;
-    if (!vigil->recording || ++vigil->ticks % TICKS_PER_CHECK ||
-        !recording_follow(vigil->recording))
+    struct hang_monitor *monitor = context;
+    if (!monitor->recording || ++monitor->ticks % TICKS_PER_CHECK ||
+        !recording_follow(monitor->recording))
         return true;
-    int64_t now = recording_end(vigil->recording);
-    recording_moment(vigil->recording, now, &vigil->moment);
+    int64_t now = recording_end(monitor->recording);
+    recording_moment(monitor->recording, now, &monitor->moment);
     struct finding hang;
-    if (!hang_find(recording_catalog(vigil->recording), &vigil->moment, &hang))
+    if (!hang_find(recording_catalog(monitor->recording), &monitor->moment, &hang))
         return true;
 
     bool deadlock = hang.kind == FINDING_DEADLOCK;
     /* A hang's start moves as clocks are aligned, but stays well before it was found. */
-    bool fresh = hang.kind != vigil->kind || hang.target.from >= vigil->found;
-    bool abort = deadlock && vigil->launch->abort_on_deadlock;
+    bool fresh = hang.kind != monitor->kind || hang.target.from >= monitor->found;
+    bool abort = deadlock && monitor->launch->abort_on_deadlock;
     if (fresh) {
-        vigil->kind = hang.kind;
-        vigil->found = now;
+        monitor->kind = hang.kind;
+        monitor->found = now;
     }
     /* A stall may be a long serial phase, which comes again and again. */
-    if (fresh && !vigil->silent && (deadlock || vigil->stalls++ < MAX_STALLS_SAID)) {
+    if (fresh && !monitor->silent && (deadlock || monitor->stalls++ < MAX_STALLS_SAID)) {
         say_hang(&hang);
         if (abort)
             command_say("ending the job, as --on-deadlock=abort asks");
@@ -113,17 +111,16 @@ static bool keep_vigil(void *context)
 
 struct job_options launch_defaults(void)
 {
-    static const char *libraries;
-    libraries = libraries ? libraries : command_installed("lib/mpitop");
-    return (struct job_options){.libraries = libraries, .collector = collector_run};
+    return (struct job_options){.libraries = command_installed("lib/mpitop"),
+                                .collector = collector_run};
 }
 
-static struct job_options options_of(struct vigil *vigil)
+static struct job_options options_of(struct hang_monitor *monitor)
 {
-    struct job_options options = vigil->launch->job;
-    options.libraries = launch_defaults().libraries;
-    options.collector = launch_defaults().collector;
-    options.observer = (struct job_observer){start_vigil, keep_vigil, vigil};
+    struct job_options options = monitor->launch->job, defaults = launch_defaults();
+    options.libraries = defaults.libraries;
+    options.collector = defaults.collector;
+    options.observer = (struct job_observer){start_monitor, check_for_hang, monitor};
     return options;
 }
 
@@ -163,7 +160,7 @@ static bool summarise(const struct launch *launch, const struct job_result *resu
     else if (!reported)
         say_why_empty(launch, result, catalog);
     if (reported && !launch->quiet && !page_summary(stderr, recording, &error))
-        command_fail(&error);
+        command_error(&error);
     return reported;
 }
 
@@ -185,43 +182,40 @@ static struct recording *open_result(const struct job_result *result)
     struct error error;
     struct recording *recording = recording_open(result->path, &error);
     if (!recording)
-        command_fail(result->trouble.text[0] ? &result->trouble : &error);
+        command_error(result->trouble.text[0] ? &result->trouble : &error);
     return recording;
 }
 
 bool launch_run(const struct launch *launch, struct job_result *result)
 {
     survive_closed_pipes();
-    struct vigil vigil = {.launch = launch, .silent = launch->quiet};
-    struct job_options options = options_of(&vigil);
+    struct hang_monitor monitor = {.launch = launch, .silent = launch->quiet};
+    struct job_options options = options_of(&monitor);
     struct error error;
     bool ran = job_run(&options, result, &error);
-    wire_batch_free(&vigil.moment);
-    if (vigil.recording)
-        recording_close(vigil.recording);
+    wire_batch_free(&monitor.moment);
+    recording_close(monitor.recording);
     if (!ran) {
-        command_fail(&error);
+        command_error(&error);
         return false;
     }
 
     struct recording *recording = open_result(result);
-    if (!recording)
-        return false;
-    bool reported = summarise(launch, result, recording);
+    bool reported = recording && summarise(launch, result, recording);
     recording_close(recording);
     return reported;
 }
 
 struct job *launch_detach(const struct launch *launch, struct job_result *result)
 {
-    struct vigil vigil = {.launch = launch, .silent = true};
-    struct job_options options = options_of(&vigil);
+    struct hang_monitor monitor = {.launch = launch, .silent = true};
+    struct job_options options = options_of(&monitor);
     if (options.output == JOB_OUTPUT_KEPT)
         options.output = JOB_OUTPUT_RECORDED;
     struct error error;
     struct job *job = job_detach(&options, result, &error);
     if (!job)
-        command_fail(&error);
+        command_error(&error);
     return job;
 }
 
@@ -277,7 +271,6 @@ int launch_leave(const struct launch *launch, struct job *job)
                     result.path);
     else if (recording)
         summarise(launch, &result, recording);
-    if (recording)
-        recording_close(recording);
+    recording_close(recording);
     return ended ? result.status : STATUS_OK;
 }

@@ -38,7 +38,7 @@ enum {
 /* clang-format on */
 
 /* Takes the option that command_option() just returned, if it is one of those. Exits on misuse. */
-bool launch_option(const struct command *command, int key, struct launch *launch);
+bool launch_option(int key, struct launch *launch);
 
 /*
  * Runs and records a job, says its deadlocks and stalls as they happen, and ends with a summary,
@@ -55,6 +55,6 @@ struct job *launch_detach(const struct launch *launch, struct job_result *result
 
 /*
  * Prints all that the job has printed, then the summary, or how to attach if it still runs. Waits
- * for a job that was told to stop, and releases it. Returns its status, or 0 if it still runs.
+ * for a job that was asked to stop, and releases it. Returns its status, or 0 if it still runs.
  */
 int launch_leave(const struct launch *launch, struct job *job);

@@ -9,7 +9,6 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 const struct command *const commands[] = {
     &command_watch,    &command_demo,   &command_record, &command_attach,   &command_replay,
@@ -45,7 +44,7 @@ static void print_help(void)
          "  mpitop record -o app.mpitop -- srun ./app\n"
          "  mpitop report app.mpitop\n"
          "\n"
-         "'mpitop COMMAND --help' tells more; 'mpitop --version' tells the version.");
+         "'mpitop COMMAND --help' says more; 'mpitop --version' prints the version.");
 }
 
 static int run_help(const char *name)
@@ -73,7 +72,7 @@ static int run_job(int argc, char **argv)
     for (const struct command *const *command = commands; *command; command++)
         if (!(*command)->unlisted)
             spelling_offer(&nearest, (*command)->name);
-    int status = command_watch.run(argc, argv);
+    int status = command_run(&command_watch, argc, argv);
     if (status == NOT_FOUND && nearest.distance <= TWO_SLIPS)
         command_say("did you mean 'mpitop %s'?", nearest.best);
     return status;
@@ -82,7 +81,7 @@ static int run_job(int argc, char **argv)
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2)
-        return command_attach.run(argc, argv);
+        return command_run(&command_attach, argc, argv);
     const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         return run_help(argv[2]);
@@ -91,7 +90,7 @@ static int dispatch(int argc, char **argv)
         return STATUS_OK;
     }
     const struct command *command = command_named(word);
-    return command ? command->run(argc - 1, argv + 1) : run_job(argc, argv);
+    return command ? command_run(command, argc - 1, argv + 1) : run_job(argc, argv);
 }
 
 static _Noreturn void out_of_memory(void)
@@ -107,9 +106,7 @@ int main(int argc, char **argv)
     array_on_exhaustion(out_of_memory);
 
     int status = dispatch(argc, argv);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK) {
-        command_say("cannot write the output: %s", strerror(errno));
-        return STATUS_FAILED;
-    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK)
+        return command_fail("cannot write the output: %s", strerror(errno));
     return status;
 }

@@ -2,11 +2,11 @@
 #include "cli/command.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "query/spec.h"
 #include "ui/term/keymap.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct entry {
     const char *term, *text;
@@ -39,45 +39,39 @@ static const struct entry statuses[] = {
 };
 
 /* Text that roff neither obeys nor prettifies, so that what is copied from the page still works. */
-static void write_part(const char *text, size_t length)
+static void write_text(const char *before, const char *text, const char *after)
 {
     static const char *const escapes[128] = {
         ['\\'] = "\\e",  ['-'] = "\\-",   ['\''] = "\\(aq", ['"'] = "\\(dq",
         ['`'] = "\\(ga", ['~'] = "\\(ti", ['^'] = "\\(ha"};
-    if (length && *text == '.')
+    fputs(before, stdout);
+    if (*text == '.')
         fputs("\\&", stdout);
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)text[i];
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
         if (byte < COUNT_OF(escapes) && escapes[byte])
             fputs(escapes[byte], stdout);
         else
             putchar(byte);
     }
-}
-
-static void write_text(const char *before, const char *text, const char *after)
-{
-    fputs(before, stdout);
-    write_part(text, strlen(text));
     fputs(after, stdout);
 }
 
-/* Paragraphs are filled. Indented lines are laid out by hand, as are all if `verbatim`. */
-static void write_lines(const char *text, bool verbatim)
+/* Frees the lines. Those that are indented are laid out by hand, as are all if `verbatim`. */
+static void write_lines(char **lines, bool verbatim)
 {
     bool unfilled = false;
-    for (const char *line = text; *line; line += *line == '\n') {
-        size_t length = strcspn(line, "\n");
-        bool wanted = length && (verbatim || *line == ' ');
+    for (size_t i = 0; i < arrlenu(lines); i++) {
+        const char *line = lines[i];
+        bool wanted = *line && (verbatim || *line == ' ');
         if (wanted != unfilled)
             puts(wanted ? ".EX" : ".EE");
         unfilled = wanted;
-        write_part(line, length);
-        puts(length ? "" : ".PP");
-        line += length;
+        write_text("", line, *line ? "\n" : ".PP\n");
     }
     if (unfilled)
         puts(".EE");
+    text_free_all(lines);
 }
 
 static void write_entry(const char *term, const char *text)
@@ -112,12 +106,12 @@ static void write_command(const struct command *command)
     write_text("", command->summary + 1, ".\n");
     if (command->details) {
         puts(".PP");
-        write_lines(command->details, false);
+        write_lines(command_details(command), false);
     }
     for (const struct command_option *option = command->options; option && option->name; option++)
         write_option(option);
     puts(".PP\nExamples:\n.RS");
-    write_lines(command->examples, true);
+    write_lines(text_lines(command->examples), true);
     puts(".RE");
 }
 
@@ -135,14 +129,16 @@ static void write_top(void)
          ".br\n"
          "\\fBmpitop\\-work\\fR \\fIWORKLOAD\\fR [\\fIOPTION\\fR]...\n"
          ".SH DESCRIPTION");
-    write_lines("mpitop shows where an unmodified MPI program's time goes, who makes whom wait and "
-                "why it hangs, and leaves a recording. Put it before the command that starts the "
-                "job, as in 'mpitop mpiexec -n 4 ./app'. Alone, it lists your running and recent "
-                "jobs. Every command takes --help, and 'mpitop --version' tells the version.\n"
-                "\n"
-                "mpitop-work is the MPI program that the demo watches. 'mpitop-work --help' lists "
-                "its workloads.",
-                false);
+    write_text("",
+               "mpitop shows where an unmodified MPI program's time goes, who makes whom wait and "
+               "why it hangs, and leaves a recording. Put it before the command that starts the "
+               "job, as in 'mpitop mpiexec -n 4 ./app'. Alone, it lists your running and recent "
+               "jobs. Every command takes --help, and 'mpitop --version' prints the version.",
+               "\n.PP\n");
+    write_text("",
+               "mpitop-work is the MPI program that the demo watches. 'mpitop-work --help' lists "
+               "its workloads.",
+               "\n");
 }
 
 static void write_keys(void)
@@ -171,9 +167,9 @@ static void write_tables(void)
 
 static int run(int argc, char **argv)
 {
-    command_option(&command_manual, argc, argv);
+    command_option(argc, argv);
     if (optind < argc)
-        command_misuse(&command_manual, "it takes no arguments, not '%s'", argv[optind]);
+        command_misuse("it takes no arguments, not '%s'", argv[optind]);
     write_top();
     puts(".SH COMMANDS");
     for (const struct command *const *command = commands; *command; command++)

@@ -1,16 +1,14 @@
 /* mpitop record: runs a job and records it, without a screen. */
 #include "cli/launch.h"
 
-#include <stddef.h>
-
 static int run(int argc, char **argv)
 {
     struct launch launch = {0};
-    for (int key; (key = command_option(&command_record, argc, argv)) != -1;)
-        launch_option(&command_record, key, &launch);
+    for (int key; (key = command_option(argc, argv)) != -1;)
+        launch_option(key, &launch);
     if (optind == argc)
-        command_misuse(&command_record, "give the command that starts the job, such as: "
-                                        "mpitop record -- mpiexec -n 4 ./app");
+        command_misuse("give the command that starts the job, such as: "
+                       "mpitop record -- mpiexec -n 4 ./app");
     launch.job.argv = argv + optind;
     struct job_result result;
     launch_run(&launch, &result);

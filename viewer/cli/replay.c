@@ -1,8 +1,5 @@
 /* mpitop replay: plays a recording, or shows a statistics file. */
 #include "cli/watch.h"
-#include "ui/view.h"
-
-#include <string.h>
 
 enum { OPTION_AT = COMMAND_LONG_ONLY, OPTION_PAUSED };
 
@@ -11,14 +8,14 @@ static int run(int argc, char **argv)
     struct watch watch = {0};
     int64_t at = 0;
     bool paused = false;
-    for (int key; (key = command_option(&command_replay, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == OPTION_AT)
-            at = strcmp(optarg, "end") == 0 ? INT64_MAX : command_time(&command_replay);
+            at = watch_time();
         paused |= key == OPTION_PAUSED;
-        watch_option(&command_replay, key, &watch);
+        watch_option(key, &watch);
     }
     if (argc - optind != 1)
-        command_misuse(&command_replay, "give one file to play");
+        command_misuse("give one file to play");
 
     struct view view;
     if (!watch_begin(&watch, &view))
@@ -26,12 +23,12 @@ static int run(int argc, char **argv)
     int status = STATUS_FAILED;
     if (watch_open(&watch, &view, argv[optind])) {
         view_start_at(&view, at, paused);
-        if (watch_possible())
+        if (terminal_present())
             status = watch_show(&view);
         else
             command_say("replay needs a terminal; snapshot prints a screen, and report the tables");
     }
-    watch_end(&view);
+    view_free(&view);
     return status;
 }
 

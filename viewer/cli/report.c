@@ -9,10 +9,13 @@
 #include "report/json.h"
 #include "report/page.h"
 
+#include <string.h>
+
 enum format { FORMAT_TEXT, FORMAT_TSV, FORMAT_CSV, FORMAT_JSON };
 static const char *const format_names[] = {"text", "tsv", "csv", "json", NULL};
 
 enum { OPTION_FROM = COMMAND_LONG_ONLY, OPTION_TO, OPTION_BINS };
+enum { LIST_WIDTH = 87 };
 
 struct request {
     const char *path;
@@ -28,31 +31,30 @@ static void take_spec(struct request *request)
     struct spec spec;
     struct error error;
     if (!spec_parse(optarg, &spec, &error))
-        command_misuse(&command_report, "%s", error.text);
+        command_misuse("%s", error.text);
     arrput(request->specs, spec);
 }
 
 static void read_options(struct request *request, int argc, char **argv)
 {
-    const struct command *command = &command_report;
-    for (int key; (key = command_option(command, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 't')
             take_spec(request);
         else if (key == 'w')
             arrput(request->wheres, optarg);
         else if (key == 'f')
-            request->format = (enum format)command_choice(command, format_names);
+            request->format = (enum format)command_choice(format_names);
         else if (key == OPTION_FROM)
-            request->from = command_time(command);
+            request->from = command_time();
         else if (key == OPTION_TO)
-            request->to = command_time(command);
+            request->to = command_time();
         else
-            request->bins = (int)command_number(command, 1, QUERY_MAX_BINS);
+            request->bins = (int)command_number(1, QUERY_MAX_BINS);
     }
     if (argc - optind != 1)
-        command_misuse(command, "name one recording or statistics file");
+        command_misuse("name one recording or statistics file");
     if (request->to == 0 || (request->to > 0 && request->to <= request->from))
-        command_misuse(command, "--to must be later than %s", request->from > 0 ? "--from" : "0");
+        command_misuse("--to must be later than %s", request->from > 0 ? "--from" : "0");
     request->path = argv[optind];
 }
 
@@ -77,7 +79,6 @@ static int write_statistics(const struct request *request, const struct table *a
 {
     if (request->wheres || request->from >= 0 || request->to >= 0 || request->bins)
         command_misuse(
-            &command_report,
             "--where, --from, --to and --bins need a recording; %s holds finished tables",
             request->path);
     struct table *chosen = NULL; /* which borrow from `all` */
@@ -105,7 +106,7 @@ static int report_statistics(const struct request *request)
     struct error error;
     struct table *tables = statistics_read(request->path, &error);
     if (!tables)
-        return command_fail(&error);
+        return command_error(&error);
     int status = write_statistics(request, tables);
     statistics_free(tables);
     return status;
@@ -118,13 +119,13 @@ static void set_range(struct report *report, const struct request *request)
     int64_t origin = recording_catalog(report->recording)->origin;
     int64_t elapsed = run_elapsed(report->recording), from = request->from > 0 ? request->from : 0;
     if (from >= elapsed)
-        command_misuse(&command_report, "the range begins at %s, but the run ends at %s",
+        command_misuse("the range begins at %s, but the run ends at %s",
                        human_time((double)from).text, human_time((double)elapsed).text);
     report->scope.from = origin + from;
     report->scope.to = origin + (request->to > 0 ? request->to : elapsed);
 }
 
-/* Fills a stb_ds array of filters, and returns them in words, or NULL if there are none. */
+/* Fills a stb_ds array of filters, and returns them as typed, or NULL if there are none. */
 static char *read_filters(const struct request *request, const struct catalog *catalog,
                           struct filter **filters)
 {
@@ -132,10 +133,8 @@ static char *read_filters(const struct request *request, const struct catalog *c
     for (size_t i = 0; i < arrlenu(request->wheres); i++) {
         struct error error;
         if (!filter_parse(catalog, request->wheres[i], filters, &error))
-            command_misuse(&command_report, "%s", error.text);
-        char *before = where;
-        where = text_format("%s%s%s", i ? before : "", i ? " and " : "", request->wheres[i]);
-        free(before);
+            command_misuse("%s", error.text);
+        text_append(&where, " and ", request->wheres[i]);
     }
     return where;
 }
@@ -164,8 +163,7 @@ static bool run_queries(const struct report *report, const struct request *reque
 static void say_caveats(struct recording *recording, const struct table *tables)
 {
     char **caveats = run_caveats(recording);
-    for (size_t i = 0; i < arrlenu(caveats); i++)
-        command_say("%s", caveats[i]);
+    command_say_all(caveats);
     text_free_all(caveats);
     for (size_t i = 0; i < arrlenu(tables); i++)
         if (tables[i].estimates)
@@ -201,7 +199,7 @@ static int report_recording(const struct request *request)
     struct error error;
     struct report report = {.recording = recording_open(request->path, &error)};
     if (!report.recording)
-        return command_fail(&error);
+        return command_error(&error);
     struct filter *filters = NULL;
     char *where = read_filters(request, recording_catalog(report.recording), &filters);
     report.where = where;
@@ -217,7 +215,7 @@ static int report_recording(const struct request *request)
     free(where);
     report_free(&report);
     recording_close(report.recording);
-    return written ? STATUS_OK : command_fail(&error);
+    return written ? STATUS_OK : command_error(&error);
 }
 
 static int run(int argc, char **argv)
@@ -231,6 +229,23 @@ static int run(int argc, char **argv)
     return status;
 }
 
+/* Adds a name to the indented list that ends the lines, or starts one. */
+static void list_name(char ***lines, const char *name)
+{
+    if (*arrlast(*lines) != ' ' || strlen(arrlast(*lines)) + strlen(name) >= LIST_WIDTH)
+        arrput(*lines, array_text(" "));
+    text_append(&arrlast(*lines), " ", name);
+}
+
+static void list_names(char ***lines)
+{
+    for (int i = 0; i < DIMENSIONS; i++)
+        list_name(lines, dimension_name(i));
+    arrput(*lines, array_text("The statistics are:"));
+    for (int i = 0; i < STATISTICS; i++)
+        list_name(lines, statistic_name(i));
+}
+
 const struct command command_report = {
     .name = "report",
     .arguments = "[OPTION]... FILE",
@@ -240,13 +255,8 @@ const struct command command_report = {
         "--table, text gives one page, and the other formats give the six classic tables.\n"
         "\n"
         "A SPEC is ROWS/COLUMNS/STATISTIC. Rows and columns are 'all', or dimensions joined by "
-        "':':\n"
-        "  bin node host step rank process thread role cpu type kind region site after until\n"
-        "  comm peer peer_node size length awaits\n"
-        "The statistics are:\n"
-        "  count sum(duration) avg(duration) min(duration) max(duration) sum(sent) sum(received)\n"
-        "  sum(messages) sum(wait) sum(estimated) sum(caused)\n"
-        "  last(resident) last(cpu_time) last(migrations) last(preemptions)",
+        "':':",
+    .add_details = list_names,
     .options =
         (const struct command_option[]){
             {"table", 't', "SPEC", "print this table; may be repeated"},

@@ -33,11 +33,10 @@ static void read_ranks(struct study *study)
     for (const char *at = optarg; *end || at == optarg; at = end + 1) {
         long ranks = strtol(at, &end, 10);
         if (ranks < 1 || ranks > CATALOG_MAX_ID || (*end && *end != ','))
-            command_misuse(&command_scale, "--ranks takes a list such as 1,2,4,8, not '%s'",
-                           optarg);
+            command_misuse("--ranks takes a list such as 1,2,4,8, not '%s'", optarg);
         for (size_t i = 0; i < arrlenu(study->ranks); i++)
             if (study->ranks[i] == ranks)
-                command_misuse(&command_scale, "--ranks has %ld twice; use --repeats", ranks);
+                command_misuse("--ranks has %ld twice; use --repeats", ranks);
         arrput(study->ranks, ranks);
     }
 }
@@ -72,11 +71,11 @@ static char *fill_in(const char *word, long ranks)
     return filled;
 }
 
-static bool has_placeholder(char *const *words)
+static bool has_placeholder(char *const *argv)
 {
     long long factor;
-    for (; *words; words++)
-        for (const char *at = *words; *at; at++)
+    for (; *argv; argv++)
+        for (const char *at = *argv; *at; at++)
             if (placeholder(at, &factor))
                 return true;
     return false;
@@ -84,31 +83,30 @@ static bool has_placeholder(char *const *words)
 
 static void read_options(struct study *study, int argc, char **argv)
 {
-    const struct command *command = &command_scale;
-    for (int key; (key = command_option(command, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 'n')
             read_ranks(study);
         else if (key == 'r')
-            study->repeats = command_number(command, 1, MOST_REPEATS);
+            study->repeats = command_number(1, MOST_REPEATS);
         else if (key == 'o')
             study->folder = optarg;
         else if (key == 'f')
-            study->format = (enum format)command_choice(command, format_names);
+            study->format = (enum format)command_choice(format_names);
         else if (key == OPTION_WEAK)
             study->scaling.weak = true;
         else if (key == OPTION_REGION)
             study->scaling.region = optarg;
         else
-            launch_option(command, key, &study->launch);
+            launch_option(key, &study->launch);
     }
     if (optind == argc)
-        command_misuse(command, "give --ranks and a command to run, or recordings");
+        command_misuse("give --ranks and a command to run, or recordings");
     if (!study->ranks && (study->repeats || study->folder || has_placeholder(argv + optind)))
-        command_misuse(command, "say which numbers of ranks to run, as in --ranks 1,2,4");
+        command_misuse("say which numbers of ranks to run, as in --ranks 1,2,4");
     if (study->ranks && arrlen(study->ranks) < 2)
-        command_misuse(command, "--ranks needs two or more numbers, as in 1,2,4");
+        command_misuse("--ranks needs two or more numbers, as in 1,2,4");
     if (study->ranks && !has_placeholder(argv + optind))
-        command_misuse(command, "put {} where the number of ranks goes, as in mpiexec -n {} ./app");
+        command_misuse("put {} where the number of ranks goes, as in mpiexec -n {} ./app");
 }
 
 static bool add_recording(struct study *study, const char *path, struct error *error)
@@ -133,14 +131,14 @@ static bool launch_aside(const struct launch *launch, struct job_result *result)
 }
 
 /* Returns the status to exit with. */
-static int run_once(struct study *study, char *const *words, long ranks, long repeat)
+static int run_once(struct study *study, char *const *argv, long ranks, long repeat)
 {
-    char **filled = NULL, name[64];
-    for (; *words; words++)
-        arrput(filled, fill_in(*words, ranks));
+    char **filled = NULL;
+    for (; *argv; argv++)
+        arrput(filled, fill_in(*argv, ranks));
     arrput(filled, NULL);
-    snprintf(name, sizeof name, "ranks%ld-run%ld", ranks, repeat);
-    char *path = path_join(study->folder, name, ".mpitop");
+    char *path =
+        path_join(study->folder, human_format("ranks%ld-run%ld", ranks, repeat).text, ".mpitop");
     study->launch.job.argv = filled;
     study->launch.job.path = path;
     struct job_result result = {0};
@@ -157,13 +155,11 @@ static int run_once(struct study *study, char *const *words, long ranks, long re
     }
     struct error error;
     if (!add_recording(study, result.path, &error))
-        return command_fail(&error);
+        return command_error(&error);
     const struct scaling_run *run = &arrlast(study->scaling.runs);
-    if (run->ranks != ranks) {
-        command_say("the study stops: %s has %lld rank%s, not %ld; check where {} stands",
-                    result.path, (long long)run->ranks, text_plural(run->ranks), ranks);
-        return STATUS_FAILED;
-    }
+    if (run->ranks != ranks)
+        return command_fail("the study stops: %s has %lld rank%s, not %ld; check where {} stands",
+                            result.path, (long long)run->ranks, text_plural(run->ranks), ranks);
     command_say("%ld rank%s, run %ld of %ld: %s", ranks, text_plural(ranks), repeat, study->repeats,
                 human_time(run->time).text);
     return STATUS_OK;
@@ -185,20 +181,18 @@ static bool make_folder(struct study *study, char *name, size_t size)
 }
 
 /* Goes round the sizes, so that a slow spell of the machine does not fall on one of them alone. */
-static int run_jobs(struct study *study, char *const *words)
+static int run_jobs(struct study *study, char *const *argv)
 {
     char name[32];
     int status = STATUS_OK;
-    if (!make_folder(study, name, sizeof name)) {
-        command_say("cannot make the folder %s: %s; name another with -o", study->folder,
-                    strerror(errno));
-        status = STATUS_FAILED;
-    }
+    if (!make_folder(study, name, sizeof name))
+        status = command_fail("cannot make the folder %s: %s; name another with -o", study->folder,
+                              strerror(errno));
     study->repeats = study->repeats ? study->repeats : DEFAULT_REPEATS;
     study->launch.quiet = true;
     for (long repeat = 1; repeat <= study->repeats; repeat++)
         for (size_t i = 0; status == STATUS_OK && i < arrlenu(study->ranks); i++)
-            status = run_once(study, words, study->ranks[i], repeat);
+            status = run_once(study, argv, study->ranks[i], repeat);
     bool unused = study->folder == name && rmdir(name) == 0;
     if (!unused && study->scaling.runs)
         command_say("the recordings are in %s", study->folder);
@@ -211,9 +205,9 @@ static int read_recordings(struct study *study, char *const *paths)
     struct error error;
     for (; *paths; paths++) {
         if (**paths == '-' && access(*paths, F_OK) != 0)
-            command_misuse(&command_scale, "put options such as %s before the recordings", *paths);
+            command_misuse("put options such as %s before the recordings", *paths);
         if (!add_recording(study, *paths, &error))
-            return command_fail(&error);
+            return command_error(&error);
     }
     return STATUS_OK;
 }
@@ -222,14 +216,13 @@ static int write_study(struct study *study)
 {
     struct error error;
     if (!scaling_fit(&study->scaling, &error))
-        return command_fail(&error);
+        return command_error(&error);
     if (study->format == FORMAT_TEXT) {
         scaling_write_text(stdout, &study->scaling);
     } else if (study->format == FORMAT_JSON) {
         scaling_write_json(stdout, &study->scaling);
     } else {
-        for (size_t i = 0; i < arrlenu(study->scaling.notes); i++)
-            command_say("%s", study->scaling.notes[i]);
+        command_say_all(study->scaling.notes);
         scaling_write_delimited(stdout, &study->scaling, study->format == FORMAT_CSV ? ',' : '\t');
     }
     return STATUS_OK;

@@ -2,10 +2,8 @@
 #include "base/utf8.h"
 #include "cli/watch.h"
 #include "ui/term/print.h"
-#include "ui/view.h"
 
 #include <locale.h>
-#include <string.h>
 
 enum { OPTION_AT = COMMAND_LONG_ONLY, OPTION_SIZE, OPTION_FORMAT, OPTION_COLOURS, OPTION_KEYS };
 enum { FORMAT_TEXT, FORMAT_ANSI, FORMAT_SVG };
@@ -25,8 +23,7 @@ static void take_size(struct request *request)
     long width = strtol(optarg, &end, 10),
          height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
     if (*end || width < 1 || height < 1 || width > CANVAS_MAX_SIDE || height > CANVAS_MAX_SIDE)
-        command_misuse(&command_snapshot,
-                       "--size takes COLUMNSxROWS such as 120x40, each at most %d, not '%s'",
+        command_misuse("--size takes COLUMNSxROWS such as 120x40, each at most %d, not '%s'",
                        CANVAS_MAX_SIDE, optarg);
     request->width = (int)width;
     request->height = (int)height;
@@ -36,22 +33,38 @@ static void read_options(struct request *request, int argc, char **argv)
 {
     static const char *const formats[] = {"text", "ansi", "svg", NULL};
     static const char *const depths[] = {"none", "8", "16", "256", "true", NULL};
-    for (int key; (key = command_option(&command_snapshot, argc, argv)) != -1;) {
+    for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == OPTION_AT)
-            request->at = strcmp(optarg, "end") == 0 ? INT64_MAX : command_time(&command_snapshot);
+            request->at = watch_time();
         else if (key == OPTION_SIZE)
             take_size(request);
         else if (key == OPTION_FORMAT)
-            request->format = command_choice(&command_snapshot, formats);
+            request->format = command_choice(formats);
         else if (key == OPTION_COLOURS)
-            request->depth = command_choice(&command_snapshot, depths);
+            request->depth = command_choice(depths);
         else if (key == OPTION_KEYS)
             request->keys = optarg;
         else
-            watch_option(&command_snapshot, key, &request->watch);
+            watch_option(key, &request->watch);
     }
     if (argc - optind != 1)
-        command_misuse(&command_snapshot, "give one recording or statistics file");
+        command_misuse("give one recording or statistics file");
+}
+
+/* Draws before each key, as a user would see it, and after the last. */
+static void press_keys(const struct request *request, struct view *view)
+{
+    struct press *presses = keymap_parse(request->keys ? request->keys : "");
+    for (size_t i = 0; i <= arrlenu(presses); i++) {
+        view_draw(view, request->width, request->height);
+        if (view_diagnosis_due(view)) {
+            view_diagnose(view, NULL);
+            view_draw(view, request->width, request->height);
+        }
+        if (i < arrlenu(presses))
+            view_press(view, presses[i]);
+    }
+    arrfree(presses);
 }
 
 static void print_screen(const struct request *request, struct view *view)
@@ -66,7 +79,7 @@ static void print_screen(const struct request *request, struct view *view)
     }
     view->forgetful = true;
     view_start_at(view, request->at, request->at != INT64_MAX);
-    watch_press(view, request->keys, request->width, request->height);
+    press_keys(request, view);
     printers[request->format](stdout, &view->canvas);
 }
 
@@ -87,7 +100,7 @@ static int run(int argc, char **argv)
     bool opened = watch_open(&request.watch, &view, argv[optind]);
     if (opened)
         print_screen(&request, &view);
-    watch_end(&view);
+    view_free(&view);
     return opened ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -2,26 +2,25 @@
 #include "cli/watch.h"
 
 #include "ui/loop.h"
-#include "ui/term/terminal.h"
 
 #include <string.h>
 #include <strings.h>
 
-bool watch_option(const struct command *command, int key, struct watch *watch)
+bool watch_option(int key, struct watch *watch)
 {
     /* The screens, in their order. */
     static const char *const names[] = {"overview", "timeline", "nodes", "calls", "matrix",
                                         "findings", "output",   "help",  NULL};
     if (key == WATCH_VIEW)
-        watch->screen = names[command_choice(command, names)];
+        watch->screen = names[command_choice(names)];
     else if (key == WATCH_THEME)
         watch->theme = optarg;
     return key == WATCH_VIEW || key == WATCH_THEME;
 }
 
-bool watch_possible(void)
+int64_t watch_time(void)
 {
-    return terminal_present();
+    return strcmp(optarg, "end") == 0 ? INT64_MAX : command_time();
 }
 
 bool watch_begin(const struct watch *watch, struct view *view)
@@ -34,41 +33,21 @@ bool watch_begin(const struct watch *watch, struct view *view)
     if (theme_load(watch->theme ? watch->theme : view->settings.theme, view->themes, &view->theme,
                    &error))
         return true;
-    if (watch->theme) {
-        command_fail(&error);
-        watch_end(view);
-    } else
+    if (!watch->theme) {
         surface_say(&view->surface, ROLE_BAD, "cannot use the theme that settings.ini names: %s",
                     error.text);
-    return !watch->theme;
-}
-
-void watch_end(struct view *view)
-{
-    free((char *)view->themes);
-    view_free(view);
-}
-
-void watch_press(struct view *view, const char *keys, int width, int height)
-{
-    struct press *presses = keymap_parse(keys ? keys : "");
-    for (size_t i = 0; i <= arrlenu(presses); i++) {
-        view_draw(view, width, height);
-        if (view_diagnosis_due(view)) {
-            view_diagnose(view, NULL);
-            view_draw(view, width, height);
-        }
-        if (i < arrlenu(presses))
-            view_press(view, presses[i]);
+        return true;
     }
-    arrfree(presses);
+    command_error(&error);
+    view_free(view);
+    return false;
 }
 
 bool watch_open(const struct watch *watch, struct view *view, const char *path)
 {
     struct error error;
     if (!view_open(view, path, &error)) {
-        command_fail(&error);
+        command_error(&error);
         return false;
     }
     for (int id = 0; watch->screen && id < SCREEN_VIEWS; id++)
@@ -86,10 +65,10 @@ int watch_show(struct view *view)
 {
     struct error error;
     if (!loop_run(view, &error))
-        return command_fail(&error);
+        return command_error(&error);
     if (view->scene.outcome == OUTCOME_STOP) {
         if (!job_stop_recorded(view->scene.path, &view->scene.catalog->job, &error))
-            return command_fail(&error);
+            return command_error(&error);
         command_say("asked the job to stop");
     }
     return status_after_screen();
@@ -105,7 +84,7 @@ static void show_job(const struct watch *watch, struct view *view, struct job *j
     bool shown = watch_open(watch, view, path);
     if (shown) {
         playback_follow(&view->scene.playback);
-        shown = loop_run(view, &error) || (command_fail(&error), false);
+        shown = loop_run(view, &error) || (command_error(&error), false);
     }
     if (view->scene.outcome == OUTCOME_STOP)
         job_stop(job);
@@ -115,7 +94,7 @@ static void show_job(const struct watch *watch, struct view *view, struct job *j
 
 int watch_job(const struct watch *watch, const struct launch *launch, struct job_result *result)
 {
-    if (!watch_possible()) {
+    if (!terminal_present()) {
         if (!launch_run(launch, result))
             result->path[0] = '\0';
         return result->status;
@@ -132,7 +111,7 @@ int watch_job(const struct watch *watch, const struct launch *launch, struct job
         show_job(watch, &view, job, result->path);
     else
         result->path[0] = '\0';
-    watch_end(&view);
+    view_free(&view);
     int status = job ? launch_leave(launch, job) : result->status;
     return status ? status : status_after_screen();
 }
@@ -141,12 +120,11 @@ static int run(int argc, char **argv)
 {
     struct launch launch = {0};
     struct watch watch = {0};
-    for (int key; (key = command_option(&command_watch, argc, argv)) != -1;)
-        if (!watch_option(&command_watch, key, &watch))
-            launch_option(&command_watch, key, &launch);
+    for (int key; (key = command_option(argc, argv)) != -1;)
+        if (!watch_option(key, &watch))
+            launch_option(key, &launch);
     if (optind == argc)
-        command_misuse(&command_watch,
-                       "give the command that starts the job, such as: mpitop mpiexec -n 4 ./app");
+        command_misuse("give the command that starts the job, such as: mpitop mpiexec -n 4 ./app");
     launch.job.argv = argv + optind;
     return watch_job(&watch, &launch, &(struct job_result){0});
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/launch.h"
-
-struct view;
+#include "ui/term/terminal.h"
+#include "ui/view.h"
 
 /* All zero is the overview, in the user's theme. */
 struct watch {
@@ -21,10 +21,10 @@ enum { WATCH_VIEW = COMMAND_LONG_ONLY + 96, WATCH_THEME };
 /* clang-format on */
 
 /* Takes the option that command_option() just returned, if it is one of those. Exits on misuse. */
-bool watch_option(const struct command *command, int key, struct watch *watch);
+bool watch_option(int key, struct watch *watch);
 
-/* Whether there is a terminal to show a screen on. */
-bool watch_possible(void);
+/* The argument of the current option as a time, or INT64_MAX for "end". */
+int64_t watch_time(void);
 
 /*
  * Runs a job and shows it until the user leaves; without a terminal, only records it. Returns the
@@ -34,17 +34,13 @@ int watch_job(const struct watch *watch, const struct launch *launch, struct job
 
 /*
  * Starts a view with the user's settings. A mistake in those becomes its first message. Returns
- * false, after saying why, only if the theme that was asked for is at fault.
+ * false, after saying why, only if the theme that was asked for is at fault. Otherwise the caller
+ * ends with view_free().
  */
 bool watch_begin(const struct watch *watch, struct view *view);
 
 /* Opens a file in the view, on the screen that was asked for. Says why if it cannot. */
 bool watch_open(const struct watch *watch, struct view *view, const char *path);
 
-/* Draws at that size before each key, as a user would see it. */
-void watch_press(struct view *view, const char *keys, int width, int height);
-
 /* Shows a view until the user leaves, and stops its job if they ask. Returns the status. */
 int watch_show(struct view *view);
-
-void watch_end(struct view *view);

@@ -20,15 +20,13 @@ static const struct {
 static void write_run(FILE *out, const char *lead, struct recording *recording)
 {
     const struct catalog *catalog = recording_catalog(recording);
-    char *outcome = run_outcome(recording), **caveats = run_caveats(recording);
-    text_say(out, lead,
-             text_format("%s: %s, %s", recording_path(recording), run_size(catalog).text, outcome),
-             3);
-    text_say(out, "   ", text_format("%s", run_command(catalog)), 1);
+    char **caveats = run_caveats(recording);
+    text_print(out, lead, 3, "%s: %s, %s", recording_path(recording), run_size(catalog).text,
+               run_outcome(recording).text);
+    text_print(out, "   ", 1, "%s", run_command(catalog));
     for (size_t i = 0; i < arrlenu(caveats); i++)
         text_wrap(out, "   Note: ", caveats[i], 3);
     text_free_all(caveats);
-    free(outcome);
 }
 
 static void add_times(struct grid *grid, const struct change *change)
@@ -37,19 +35,16 @@ static void add_times(struct grid *grid, const struct change *change)
     grid_add(grid, change->key);
     for (int run = 0; run < COMPARISON_RUNS; run++)
         grid_add(grid, change->present[run] ? human_time(change->time[run]).text : "-");
-    grid_add_format(grid, "%s%s",
-                    difference < 0   ? "-"
-                    : difference > 0 ? "+"
-                                     : "",
-                    human_time(fabs(difference)).text);
+    const char *sign = difference < 0 ? "-" : difference > 0 ? "+" : "";
+    grid_add(grid, human_format("%s%s", sign, human_time(fabs(difference)).text).text);
     if (!change->present[COMPARISON_A] || !change->present[COMPARISON_B])
         grid_add(grid, change->present[COMPARISON_A] ? "gone" : "new");
     else if (before <= 0)
         grid_add(grid, "");
     else if (difference >= 9 * before)
-        grid_add_format(grid, "x%.0f", difference / before + 1);
+        grid_add(grid, human_format("x%.0f", difference / before + 1).text);
     else
-        grid_add_format(grid, "%+.1f%%", 100 * difference / before);
+        grid_add(grid, human_format("%+.1f%%", 100 * difference / before).text);
 }
 
 static void add_efficiency(struct grid *grid, const char *name, double before, double after)
@@ -57,10 +52,8 @@ static void add_efficiency(struct grid *grid, const char *name, double before, d
     grid_add(grid, name);
     grid_add(grid, human_percent(before).text);
     grid_add(grid, human_percent(after).text);
-    if (isnan(after - before))
-        grid_add(grid, "-");
-    else
-        grid_add_format(grid, "%+.1f points", 100 * (after - before));
+    double points = 100 * (after - before);
+    grid_add(grid, isnan(points) ? "-" : human_format("%+.1f points", points).text);
     grid_add(grid, "");
 }
 
@@ -104,13 +97,13 @@ static void write_part(FILE *out, const struct change *changes, const char *head
             if (calls == floor(calls) || calls >= 100)
                 grid_add(&grid, calls ? human_count(calls).text : "-");
             else
-                grid_add_format(&grid, "%.3g", calls);
+                grid_add(&grid, human_format("%.3g", calls).text);
         }
     }
+    if (arrlenu(changes) > rows)
+        grid.footnote = text_format("and %zu smaller: --all", arrlenu(changes) - rows);
     grid_write(out, &grid);
     grid_free(&grid);
-    if (arrlenu(changes) > rows)
-        fprintf(out, "and %zu smaller: --all\n", arrlenu(changes) - rows);
 }
 
 void comparison_write_text(FILE *out, const struct comparison *comparison, size_t rows)

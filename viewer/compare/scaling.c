@@ -62,13 +62,9 @@ static bool check_run(struct recording *recording, struct error *error)
                          "%s holds %d MPI worlds, and a study needs one in each run; see 'mpitop "
                          "report' on it, in case the launcher is of another MPI",
                          recording_path(recording), (int)arrlen(catalog->steps));
-    if (run_succeeded(catalog))
-        return true;
-    char *outcome = run_outcome(recording);
-    error_write(error, "%s is not a whole, successful run (%s), so its time says nothing",
-                recording_path(recording), outcome);
-    free(outcome);
-    return false;
+    return run_succeeded(catalog) ||
+           error_set(error, "%s is not a whole, successful run (%s), so its time says nothing",
+                     recording_path(recording), run_outcome(recording).text);
 }
 
 bool scaling_add(struct scaling *scaling, struct recording *recording, struct error *error)

@@ -6,10 +6,8 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "ui/screens/screen.h"
 #include "ui/view.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -145,11 +143,11 @@ static bool take_pair(void *context, const char *section, const char *key, const
                       struct error *error)
 {
     struct reader *reader = context;
-    char sort[8] = "", name[64] = "";
-    sscanf(section, "%7s %63[^\n]", sort, name);
-    if (strcasecmp(sort, "lab") == 0 && !*name)
+    char kind[8] = "", name[64] = "";
+    sscanf(section, "%7s %63[^\n]", kind, name);
+    if (strcasecmp(kind, "lab") == 0 && !*name)
         return take_key(lab_keys, reader->lab, &reader->lab_seen, key, value, error);
-    if (strcasecmp(sort, "check") != 0 || !*name)
+    if (strcasecmp(kind, "check") != 0 || !*name)
         return error_set(error, "%s must be under [lab] or [check NAME]", key);
     size_t i = check_named(reader, name);
     return take_key(check_keys, &reader->lab->checks[i], &reader->checks_seen[i], key, value,
@@ -241,18 +239,12 @@ static const char *folder_named(char *const *folders, const char *name)
 
 static void add_labs(char ***folders, const char *parent)
 {
-    struct dirent **entries = NULL;
-    int count = parent ? scandir(parent, &entries, NULL, alphasort) : 0;
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char *folder = path_join(parent, name, "");
-        if (*name != '.' && lab_has_file(folder, LAB_FILE) && !folder_named(*folders, name))
-            arrput(*folders, folder);
-        else
-            free(folder);
-        free(entries[i]);
-    }
-    free(entries);
+    char **paths = NULL;
+    path_list(&paths, parent, "*");
+    for (size_t i = 0; i < arrlenu(paths); i++)
+        if (lab_has_file(paths[i], LAB_FILE) && !folder_named(*folders, basename(paths[i])))
+            arrput(*folders, array_text(paths[i]));
+    text_free_all(paths);
 }
 
 char **lab_folders(const char *installed)

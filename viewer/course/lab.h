@@ -7,9 +7,10 @@
 #include "course/measure.h"
 #include "diagnose/findings.h"
 
-#define LAB_FILE     "lab.ini"
-#define LAB_EXERCISE "exercise.c"
-#define LAB_SOLUTION "solution.c"
+#define LAB_INSTALLED "share/mpitop/labs"
+#define LAB_FILE      "lab.ini"
+#define LAB_EXERCISE  "exercise.c"
+#define LAB_SOLUTION  "solution.c"
 
 enum { LAB_MAX_RANKS = 256, LAB_MAX_SECONDS = 3600 };
 

@@ -6,7 +6,6 @@
 #include "launch/command_line.h"
 #include "launch/tool.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -19,96 +18,77 @@ enum { BUILD_SECONDS = 120, MAX_FILE_BYTES = 64 << 20 };
 #define BUILD_FLAGS "-O2 -g -Wall -fno-optimize-sibling-calls -D_GNU_SOURCE"
 #define LINK_FLAGS  "-rdynamic -ldl -lm"
 
-struct file {
-    char *name, *source;
-};
-
-static bool is_called(const char *name, const char *pattern)
+static bool is_called(const char *path, const char *pattern)
 {
-    return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    return fnmatch(pattern, basename(path), FNM_CASEFOLD) == 0;
 }
 
-static bool listed(const struct file *files, const char *name)
+static bool listed(char *const *files, const char *name)
 {
     for (size_t i = 0; i < arrlenu(files); i++)
-        if (strcmp(files[i].name, name) == 0)
+        if (strcmp(basename(files[i]), name) == 0)
             return true;
     return false;
 }
 
-static int is_for_students(const struct dirent *entry)
+static bool is_for_students(const char *path)
 {
-    static const char *const withheld[] = {".*", "*~", LAB_FILE, "*solution*", "*answer*"};
+    static const char *const withheld[] = {"*~", LAB_FILE, "*solution*", "*answer*"};
     for (size_t i = 0; i < COUNT_OF(withheld); i++)
-        if (is_called(entry->d_name, withheld[i]))
+        if (is_called(path, withheld[i]))
             return false;
-    return true;
+    return path_is_file(path, F_OK);
 }
 
-static void add_files(struct file **files, const char *folder, bool with_course)
+static void add_files(char ***files, const char *folder, bool with_course)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_for_students, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char *source = path_join(folder, name, "");
-        if (path_is_file(source, F_OK) && !listed(*files, name) &&
-            (with_course || !is_called(name, "course.[ch]")))
-            arrput(*files, ((struct file){array_text(name), source}));
-        else
-            free(source);
-        free(entries[i]);
-    }
-    free(entries);
+    char **paths = NULL;
+    path_list(&paths, folder, "*");
+    for (size_t i = 0; i < arrlenu(paths); i++)
+        if (is_for_students(paths[i]) && !listed(*files, basename(paths[i])) &&
+            (with_course || !is_called(paths[i], "course.[ch]")))
+            arrput(*files, array_text(paths[i]));
+    text_free_all(paths);
 }
 
 /* An exercise that is a whole program gets no course.c, whose names might clash with its own. */
-static struct file *list_files(const struct lab_folder *folder)
+static char **list_files(const struct lab_folder *folder)
 {
-    struct file *files = NULL;
+    char **files = NULL;
     add_files(&files, folder->lab->folder, true);
     add_files(&files, folder->shared, listed(files, "main.c"));
     return files;
 }
 
-static void free_files(struct file *files)
+static char **build_command(const struct lab_folder *folder)
 {
-    for (size_t i = 0; i < arrlenu(files); i++) {
-        free(files[i].name);
-        free(files[i].source);
-    }
-    arrfree(files);
-}
-
-static char **build_words(const struct lab_folder *folder)
-{
-    char **words = NULL;
-    arrput(words, array_text(folder->compiler));
-    text_add_words(&words, BUILD_FLAGS);
-    struct file *files = list_files(folder);
+    char **argv = NULL;
+    arrput(argv, array_text(folder->compiler));
+    text_add_words(&argv, BUILD_FLAGS);
+    char **files = list_files(folder);
     for (size_t i = 0; i < arrlenu(files); i++)
-        if (is_called(files[i].name, "*.c"))
-            arrput(words, array_text(files[i].name));
-    free_files(files);
-    text_add_words(&words, folder->lab->flags);
-    text_add_words(&words, LINK_FLAGS " -o");
-    arrput(words, array_text(folder->lab->name));
-    arrput(words, NULL);
-    return words;
+        if (is_called(files[i], "*.c"))
+            arrput(argv, array_text(basename(files[i])));
+    text_free_all(files);
+    text_add_words(&argv, folder->lab->flags);
+    text_add_words(&argv, LINK_FLAGS " -o");
+    arrput(argv, array_text(folder->lab->name));
+    arrput(argv, NULL);
+    return argv;
 }
 
 char *lab_folder_build_line(const struct lab_folder *folder)
 {
-    char **words = build_words(folder), *line = command_line_quoted(words);
-    text_free_all(words);
+    char **argv = build_command(folder), *line = command_line_quoted(argv);
+    text_free_all(argv);
     return line;
 }
 
 bool lab_folder_build(const struct lab_folder *folder, char **messages)
 {
-    char **words = build_words(folder);
-    bool built = tool_run((const char *const *)words, folder->path, BUILD_SECONDS, messages);
-    text_free_all(words);
+    char **argv = build_command(folder);
+    bool built = tool_run((const char *const *)argv, folder->path, BUILD_SECONDS, messages);
+    text_free_all(argv);
     return built;
 }
 
@@ -171,13 +151,14 @@ static bool write_makefile(const struct lab_folder *folder, char ***kept, struct
 bool lab_folder_lay_out(const struct lab_folder *folder, const char *exercise, char ***kept,
                         struct error *error)
 {
-    struct file *files = list_files(folder);
+    char **files = list_files(folder);
     bool done = true;
     for (size_t i = 0; i < arrlenu(files) && done; i++) {
-        bool replaced = strcmp(files[i].name, LAB_EXERCISE) == 0;
-        done = copy(folder, files[i].name, replaced ? exercise : files[i].source, kept, error);
+        const char *name = basename(files[i]);
+        done =
+            copy(folder, name, strcmp(name, LAB_EXERCISE) == 0 ? exercise : files[i], kept, error);
     }
     done = done && (listed(files, "Makefile") || write_makefile(folder, kept, error));
-    free_files(files);
+    text_free_all(files);
     return done;
 }

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "store/recording.h"
 
 #include <math.h>
 #include <string.h>

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "query/query.h"
-#include "store/recording.h"
 
 enum reducer { REDUCER_SUM, REDUCER_MIN, REDUCER_MAX, REDUCER_CELLS };
 

@@ -38,12 +38,11 @@ static void judge_ending(struct verdict *verdict, struct recording *recording,
 {
     const struct catalog *catalog = recording_catalog(recording);
     bool complete = catalog_complete(catalog);
-    bool together = arrlen(catalog->steps) == 1 && catalog_ranks(catalog) == verdict->lab->ranks;
+    bool one_world = arrlen(catalog->steps) == 1 && catalog_ranks(catalog) == verdict->lab->ranks;
     struct verdict_line *line =
-        add_line(verdict, "ends", "It runs to its end", complete && together);
+        add_line(verdict, "ends", "It runs to its end", complete && one_world);
     if (line->passed)
         return;
-    char *outcome = run_outcome(recording);
     if (finding_of(findings, FINDING_DEADLOCK))
         line->seen = text_format("It was stopped in a deadlock.");
     else if (!complete && (double)catalog->job.ended >= verdict->lab->limit * SECOND)
@@ -51,8 +50,7 @@ static void judge_ending(struct verdict *verdict, struct recording *recording,
     else if (findings && finding_fatal(findings[0].kind))
         line->seen = array_text(findings[0].text);
     else
-        line->seen = text_format("The job %s.", outcome);
-    free(outcome);
+        line->seen = text_format("The job %s.", run_outcome(recording).text);
 }
 
 static void judge_answer(struct verdict *verdict, int status)
@@ -71,7 +69,7 @@ static void judge_answer(struct verdict *verdict, int status)
         line->seen = text_format("It exited with %d.", status);
 }
 
-static char *tell_value(const struct verdict_line *line)
+static char *describe_value(const struct verdict_line *line)
 {
     if (!isfinite(line->value))
         return text_format("Nothing of this was measured.");
@@ -105,7 +103,7 @@ static bool judge_check(struct verdict *verdict, const struct lab_check *check,
     line->least = check->least;
     line->most = check->most;
     line->passed = line->value >= check->least && line->value <= check->most;
-    line->seen = tell_value(line);
+    line->seen = describe_value(line);
     return true;
 }
 
@@ -140,22 +138,10 @@ bool verdict_passed(const struct verdict *verdict)
     return count_passed(verdict) == count_all(verdict);
 }
 
-/* Clean lines, as a stb_ds array. */
-static char **lines_of(const char *text)
-{
-    char **lines = NULL;
-    for (const char *at = text; at && *at; at += *at == '\n') {
-        int length = (int)strcspn(at, "\n");
-        arrput(lines, text_format("%.*s", length, at));
-        at += length;
-    }
-    return lines;
-}
-
 /* A compiler's first messages matter most, and a program's last. */
 static void write_excerpt(FILE *out, const char *heading, const char *text, bool end)
 {
-    char **lines = lines_of(text);
+    char **lines = text_lines(text);
     size_t count = arrlenu(lines), shown = MIN(count, MOST_SHOWN), first = end ? count - shown : 0;
     if (count)
         fprintf(out, "\n%s%s:\n", heading, shown == count ? "" : end ? ", last" : ", first");
@@ -166,7 +152,7 @@ static void write_excerpt(FILE *out, const char *heading, const char *text, bool
 
 void verdict_write_text(FILE *out, const struct verdict *verdict, const char *source)
 {
-    text_say(out, "", text_format("%s: %s", verdict->lab->name, verdict->lab->title), MOST_WRAPPED);
+    text_print(out, "", MOST_WRAPPED, "%s: %s", verdict->lab->name, verdict->lab->title);
     write_excerpt(out, "The compiler said", verdict->messages, false);
     write_excerpt(out, "The program printed", verdict->output, true);
     fputc('\n', out);
@@ -185,18 +171,13 @@ void verdict_write_text(FILE *out, const struct verdict *verdict, const char *so
     free(name);
 }
 
-static json_t *json_of_optional(const char *text)
-{
-    return text ? json_of_text(text) : json_null();
-}
-
 static json_t *json_of_line(const struct verdict_line *line)
 {
     return json_pack("{so so sb so so so so so}", "name", json_of_text(line->name), "goal",
                      json_of_text(line->goal), "passed", line->passed, "value",
                      json_of_number(line->value), "least", json_of_number(line->least), "most",
-                     json_of_number(line->most), "detail", json_of_optional(line->seen), "hint",
-                     json_of_optional(line->passed ? NULL : line->hint));
+                     json_of_number(line->most), "detail", json_of_text(line->seen), "hint",
+                     json_of_text(line->passed ? NULL : line->hint));
 }
 
 void verdict_write_json(FILE *out, const struct verdict *verdict, const char *source)
@@ -208,8 +189,8 @@ void verdict_write_json(FILE *out, const struct verdict *verdict, const char *so
                               "source", json_of_text(source), "passed", verdict_passed(verdict),
                               "checks_passed", (json_int_t)count_passed(verdict), "checks_total",
                               (json_int_t)count_all(verdict), "checks", checks, "compiler",
-                              json_of_texts(lines_of(verdict->messages)), "output",
-                              json_of_texts(lines_of(verdict->output))));
+                              json_of_texts(text_lines(verdict->messages)), "output",
+                              json_of_texts(text_lines(verdict->output))));
 }
 
 void verdict_free(struct verdict *verdict)

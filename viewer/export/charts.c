@@ -1,10 +1,9 @@
 #include "export/charts.h"
 
 #include "base/array.h"
-#include "base/markup.h"
 #include "base/text.h"
 #include "export/plot.h"
-#include "report/digest.h"
+#include "profile/state.h"
 
 #include <math.h>
 
@@ -22,12 +21,10 @@ static void draw_stack(FILE *out, size_t column, const struct totals *stack, cha
     double shares[STATE_IDLE];
     for (enum state state = 0; state < STATE_IDLE; state++) {
         shares[state] = stack->times[state] / fmax(stack->time, 1);
-        if (shares[state] <= 0)
-            continue;
-        char *before = tip;
-        tip = text_format("%s · %s %s", before, state_names[state],
-                          human_percent(shares[state]).text);
-        free(before);
+        if (shares[state] > 0)
+            text_append(
+                &tip, " · ",
+                human_format("%s %s", state_names[state], human_percent(shares[state]).text).text);
     }
     plot_stack(out, column, shares, state_classes, STATE_IDLE, tip);
 }
@@ -42,7 +39,7 @@ static void draw_legend(FILE *out, const struct table *table)
         if (all.times[state] <= 0)
             continue;
         fprintf(out, "<li class=\"%s\"><i></i>%s <b>", state_classes[state], state_names[state]);
-        markup_text(out, human_percent(all.times[state] / all.time).text);
+        text_write_markup(out, human_percent(all.times[state] / all.time).text);
         fputs("</b></li>", out);
     }
     fputs("</ul>\n", out);
@@ -55,8 +52,8 @@ void charts_time(FILE *out, const struct table *bins)
     plot_section(out, "Where the time goes",
                  "The share of each state over the run, for all threads that call MPI. Waiting is "
                  "time in MPI until another rank was ready, and may be estimated.");
-    struct plot plot = {bins->rows.count, 1, 220, false, plot_time_axis(bins->to - bins->from),
-                        plot_share_axis()};
+    struct plot plot = {bins->rows.count, 0, 220, plot_time_axis(bins->to - bins->from),
+                        plot_share_axis};
     plot_open(out, &plot);
     for (size_t bin = 0; bin < bins->rows.count; bin++) {
         struct totals stack = {0};
@@ -84,9 +81,7 @@ static struct slots slots_of(const struct table *table, size_t most)
 static struct short_text label_row(const struct table *table, size_t row)
 {
     char label[DIMENSION_LABEL_SIZE];
-    struct short_text words;
-    snprintf(words.text, sizeof words.text, "%.60s", table_label(table, &table->rows, row, label));
-    return words;
+    return human_format("%.60s", table_label(table, &table->rows, row, label));
 }
 
 static struct short_text label_slot(const void *context, size_t slot)
@@ -103,9 +98,8 @@ static void draw_ranks(FILE *out, const struct table *table)
                                   "computes most: that is the one that others wait for."
                                 : "The same for each rank. One that waits less than the others "
                                   "is the one that they wait for.");
-    struct plot plot = {
-        slots.count,      1, 160, false, plot_slot_axis(slots.count, label_slot, &slots),
-        plot_share_axis()};
+    struct plot plot = {slots.count, 0, 160, plot_slot_axis(slots.count, label_slot, &slots),
+                        plot_share_axis};
     plot_open(out, &plot);
     for (size_t slot = 0; slot < slots.count; slot++) {
         struct totals busiest = {.times[STATE_COMPUTE] = -1};
@@ -122,18 +116,6 @@ static void draw_ranks(FILE *out, const struct table *table)
     }
     plot_close(out, &plot);
     fputs("</section>\n", out);
-}
-
-bool charts_ranks(FILE *out, const struct report *report, struct error *error)
-{
-    struct spec spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_KIND), STATISTIC_TIME};
-    struct table table;
-    if (!report_query(report, spec, WIRE_BIT(STATISTIC_WAIT), false, &table, error))
-        return false;
-    if (table.rows.count > 1)
-        draw_ranks(out, &table);
-    table_free(&table);
-    return true;
 }
 
 /* The columns are bin:kind. Lowers each bin of `least` to the share of a row's time in MPI. */
@@ -159,10 +141,7 @@ static void draw_ranks_in_time(FILE *out, const struct table *table)
                  slots.each > 1 ? "The share of time in MPI. Neighbouring ranks share a row, which "
                                   "shows the lowest of them, so that a straggler stands out."
                                 : "The share of time in MPI, a row for each rank.");
-    struct plot plot = {CHARTS_BINS,
-                        slots.count,
-                        (int)MIN(22 * slots.count, 256),
-                        true,
+    struct plot plot = {CHARTS_BINS, slots.count, (int)MIN(22 * slots.count, 256),
                         plot_time_axis(table->to - table->from),
                         plot_slot_axis(slots.count, label_slot, &slots)};
     plot_open(out, &plot);
@@ -182,19 +161,22 @@ static void draw_ranks_in_time(FILE *out, const struct table *table)
     fputs("</section>\n", out);
 }
 
-bool charts_ranks_in_time(FILE *out, const struct report *report, struct error *error)
+bool charts_ranks(FILE *out, const struct report *report, struct error *error)
 {
-    struct spec spec = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_BIN, DIMENSION_KIND),
-                        STATISTIC_TIME};
-    struct report binned = *report;
-    binned.scope.bins = CHARTS_BINS;
-    struct table table;
-    if (!report_query(&binned, spec, 0, true, &table, error))
-        return false;
-    if (table.rows.count > 1)
-        draw_ranks_in_time(out, &table);
-    table_free(&table);
-    return true;
+    static const struct spec by_kind = {SPEC_AXIS(DIMENSION_PROCESS), SPEC_AXIS(DIMENSION_KIND),
+                                        STATISTIC_TIME};
+    static const struct spec by_bin = {SPEC_AXIS(DIMENSION_PROCESS),
+                                       SPEC_AXIS(DIMENSION_BIN, DIMENSION_KIND), STATISTIC_TIME};
+    struct table totals = {0}, bins = {0};
+    bool done = report_query(report, by_kind, WIRE_BIT(STATISTIC_WAIT), false, &totals, error) &&
+                report_query(report, by_bin, 0, true, &bins, error);
+    if (totals.rows.count > 1)
+        draw_ranks(out, &totals);
+    if (bins.rows.count > 1)
+        draw_ranks_in_time(out, &bins);
+    table_free(&totals);
+    table_free(&bins);
+    return done;
 }
 
 struct matrix {
@@ -228,7 +210,7 @@ static void draw_matrix(FILE *out, const struct matrix *matrix)
     plot_section(out, "Who sends to whom", about);
     free(about);
     struct plot_axis axis = plot_slot_axis(matrix->side, label_matrix, matrix);
-    struct plot plot = {matrix->side, matrix->side, 320, true, axis, axis};
+    struct plot plot = {matrix->side, matrix->side, 320, axis, axis};
     plot_open(out, &plot);
     for (size_t from = 0; from < matrix->side; from++)
         for (size_t to = 0; to < matrix->side; to++) {
@@ -244,7 +226,7 @@ static void draw_matrix(FILE *out, const struct matrix *matrix)
     fputs("</section>\n", out);
 }
 
-bool charts_matrix(FILE *out, const struct report *report, struct error *error)
+static bool chart_matrix(FILE *out, const struct report *report, struct error *error)
 {
     const struct catalog *catalog = recording_catalog(report->recording);
     size_t ranks = 0;
@@ -273,35 +255,33 @@ static struct short_text label_size(const void *first, size_t slot)
 {
     static const char *const prefixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
     int power = *(const int *)first + (int)slot - WIRE_SIZE_ONE_BYTE;
-    struct short_text words = {"0 B"};
-    if (power >= 0)
-        snprintf(words.text, sizeof words.text, "%d %sB", 1 << power % 10, prefixes[power / 10]);
-    return words;
+    return power < 0 ? human_format("0 B")
+                     : human_format("%d %sB", 1 << power % 10, prefixes[power / 10]);
 }
 
 enum { SIZE_CLASSES = WIRE_SIZE_ONE_BYTE + 63, FEWEST_SIZES = 12 };
 
-static void draw_sizes(FILE *out, const double counts[SIZE_CLASSES])
+static void draw_sizes(FILE *out, const struct table *table)
 {
+    double counts[SIZE_CLASSES] = {0}, most = 0;
     int first = SIZE_CLASSES, last = 0;
-    double most = 0;
-    for (int size = WIRE_SIZE_EMPTY; size < SIZE_CLASSES; size++)
-        if (counts[size] > 0) {
-            first = MIN(first, size);
-            last = size;
-            most = fmax(most, counts[size]);
-        }
+    for (size_t row = 0; row < table->rows.count && table->columns.count; row++) {
+        int64_t size = table_key(&table->rows, row, 0);
+        double messages = table_value(table, STATISTIC_MESSAGES, row, 0);
+        if (size < WIRE_SIZE_EMPTY || size >= SIZE_CLASSES || !(messages > 0))
+            continue;
+        counts[size] = messages;
+        first = MIN(first, (int)size);
+        last = MAX(last, (int)size);
+        most = fmax(most, messages);
+    }
     if (!last)
         return;
     first = MAX(MIN(first, (first + last - FEWEST_SIZES) / 2 + 1), WIRE_SIZE_EMPTY);
     size_t count = (size_t)MIN(MAX(last - first + 1, FEWEST_SIZES), SIZE_CLASSES - first);
     plot_section(out, "Message sizes", "Point-to-point messages, in powers of two.");
-    struct plot plot = {count,
-                        1,
-                        320,
-                        false,
-                        plot_slot_axis(count, label_size, &first),
-                        {{{0, human_count(most)}, {1, {"0"}}}, 2}};
+    struct plot_axis heights = {{{0, human_count(most)}, {1, {"0"}}}, 2};
+    struct plot plot = {count, 0, 320, plot_slot_axis(count, label_size, &first), heights};
     plot_open(out, &plot);
     for (size_t slot = 0; slot < count; slot++) {
         double messages = counts[(size_t)first + slot];
@@ -315,18 +295,15 @@ static void draw_sizes(FILE *out, const double counts[SIZE_CLASSES])
     fputs("</section>\n", out);
 }
 
-bool charts_sizes(FILE *out, const struct report *report, struct error *error)
+bool charts_messages(FILE *out, const struct report *report, struct error *error)
 {
-    struct spec spec = {.rows = SPEC_AXIS(DIMENSION_SIZE), .statistic = STATISTIC_MESSAGES};
-    struct table table;
-    if (!report_query(report, spec, 0, false, &table, error))
-        return false;
-    double counts[SIZE_CLASSES] = {0};
-    for (size_t row = 0; row < table.rows.count && table.columns.count; row++)
-        if (table_key(&table.rows, row, 0) < SIZE_CLASSES)
-            counts[table_key(&table.rows, row, 0)] =
-                table_value(&table, STATISTIC_MESSAGES, row, 0);
-    table_free(&table);
-    draw_sizes(out, counts);
-    return true;
+    struct spec by_size = {.rows = SPEC_AXIS(DIMENSION_SIZE), .statistic = STATISTIC_MESSAGES};
+    struct table sizes = {0};
+    fputs("<div class=\"pair\">\n", out);
+    bool done =
+        chart_matrix(out, report, error) && report_query(report, by_size, 0, false, &sizes, error);
+    draw_sizes(out, &sizes);
+    fputs("</div>\n", out);
+    table_free(&sizes);
+    return done;
 }

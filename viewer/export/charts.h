@@ -10,7 +10,6 @@ enum { CHARTS_BINS = 100 };
 /* `bins` is the digest's table of bins by kind. */
 void charts_time(FILE *out, const struct table *bins);
 
+/* Each draws two charts. The report's scope must have CHARTS_BINS bins. */
 bool charts_ranks(FILE *out, const struct report *report, struct error *error);
-bool charts_ranks_in_time(FILE *out, const struct report *report, struct error *error);
-bool charts_matrix(FILE *out, const struct report *report, struct error *error);
-bool charts_sizes(FILE *out, const struct report *report, struct error *error);
+bool charts_messages(FILE *out, const struct report *report, struct error *error);

@@ -1,7 +1,6 @@
 #include "export/html.h"
 
 #include "base/array.h"
-#include "base/markup.h"
 #include "base/text.h"
 #include "export/charts.h"
 #include "export/plot.h"
@@ -22,7 +21,7 @@ static const char style[] = {
 static void element(FILE *out, const char *tag, const char *text)
 {
     fprintf(out, "<%s>", tag);
-    markup_text(out, text);
+    text_write_markup(out, text);
     fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
@@ -57,11 +56,11 @@ static void write_header(FILE *out, const struct report *report)
     struct short_text date = run_date(catalog);
     fputs("<header><div>", out);
     element(out, "h1", run_program(catalog));
-    element_freeing(out,
-                    run_succeeded(catalog) ? "span class=\"pill good\""
-                    : catalog->job.ended   ? "span class=\"pill bad\""
-                                           : "span class=\"pill warning\"",
-                    run_outcome(report->recording));
+    element(out,
+            run_succeeded(catalog) ? "span class=\"pill good\""
+            : catalog->job.ended   ? "span class=\"pill bad\""
+                                   : "span class=\"pill warning\"",
+            run_outcome(report->recording).text);
     fputs("</div>", out);
     element_freeing(out, "p",
                     text_format("%s%s%s%s%.60s", run_size(catalog).text, *date.text ? " · " : "",
@@ -124,7 +123,7 @@ static void write_finding(FILE *out, const struct finding *finding)
     fputs("</ul>", out);
     if (finding->remedy && *finding->remedy) {
         fputs("<p><b>Try:</b> ", out);
-        markup_text(out, finding->remedy);
+        text_write_markup(out, finding->remedy);
         fputs("</p>", out);
     }
     fputs("</article>\n", out);
@@ -153,60 +152,49 @@ static void write_grid(FILE *out, const struct grid *grid)
         enum grid_style cell_style = grid->columns[i % columns].style;
         fputs(i % columns ? "" : "</tr>\n<tr>", out);
         fputs(cell_style == GRID_NAME ? "<td class=\"name\">" : "<td>", out);
-        markup_text(out, grid->cells[i].text);
+        text_write_markup(out, grid->cells[i].text);
         if (cell_style == GRID_SHARE)
             write_bar(out, grid->cells[i].share);
         fputs("</td>", out);
     }
     fputs("</tr></table></div>\n", out);
+    if (grid->footnote)
+        element(out, "p class=\"rest\"", grid->footnote);
 }
 
 static void write_part(FILE *out, const struct digest *digest, enum digest_part part)
 {
-    static const char *const words[DIGEST_PARTS][2] = {
+    static const char *const headings[DIGEST_PARTS][2] = {
         [DIGEST_CALLS] = {"Calls", "Times are sums over all ranks; ~ marks an estimate."},
         [DIGEST_SITES] = {"Call sites", "Where in the program the time in MPI is spent."},
         [DIGEST_REGIONS] = {"Regions", "A marked region includes those inside it."},
         [DIGEST_NODES] = {"Nodes", "The share is that of the node's own time in MPI."},
     };
     struct grid grid = digest_grid(digest, part, MOST_ROWS);
-    if (grid_rows(&grid)) {
-        plot_section(out, words[part][0], words[part][1]);
+    if (grid.cells) {
+        plot_section(out, headings[part][0], headings[part][1]);
         write_grid(out, &grid);
-        char *rest = digest_rest(part, &grid);
-        if (rest)
-            element_freeing(out, "p class=\"rest\"", rest);
         fputs("</section>\n", out);
     }
     grid_free(&grid);
 }
 
-static bool tell(const struct progress *progress, double fraction, struct error *error)
+static bool report_progress(const struct progress *progress, double fraction, struct error *error)
 {
     return progress->tell(progress->context, fraction) || error_set(error, "it was cancelled");
-}
-
-static bool write_charts(FILE *out, const struct report *report, const struct progress *progress,
-                         struct error *error)
-{
-    bool written = charts_ranks(out, report, error) && charts_ranks_in_time(out, report, error) &&
-                   tell(progress, 0.8, error);
-    fputs("<div class=\"pair\">\n", out);
-    written = written && charts_matrix(out, report, error) && charts_sizes(out, report, error);
-    fputs("</div>\n", out);
-    return written;
 }
 
 static bool write_page(FILE *out, const struct report *report, const struct digest *digest,
                        const struct progress *progress, struct error *error)
 {
-    /* Drawn aside first, since the notes above them must tell of damage that they run into. */
+    /* Drawn aside first, since the notes above them must mention damage that they run into. */
     char *charts = NULL;
     size_t size = 0;
     FILE *aside = open_memstream(&charts, &size);
     if (!aside)
         return error_set(error, "out of memory");
-    bool drawn = write_charts(aside, report, progress, error);
+    bool drawn = charts_ranks(aside, report, error) && report_progress(progress, 0.8, error) &&
+                 charts_messages(aside, report, error);
     drawn = (fclose(aside) == 0 || error_set(error, "out of memory")) && drawn;
     if (drawn) {
         write_head(out, digest->catalog);
@@ -228,9 +216,10 @@ bool html_write(FILE *out, struct recording *recording, const struct progress *p
 {
     struct report report = {.recording = recording, .scope.bins = CHARTS_BINS};
     struct digest digest = {0};
-    bool written = tell(progress, 0, error) && report_diagnose(&report, error) &&
-                   tell(progress, 0.3, error) && digest_gather(&digest, &report, error) &&
-                   tell(progress, 0.6, error) && write_page(out, &report, &digest, progress, error);
+    bool written =
+        report_progress(progress, 0, error) && report_diagnose(&report, error) &&
+        report_progress(progress, 0.3, error) && digest_gather(&digest, &report, error) &&
+        report_progress(progress, 0.6, error) && write_page(out, &report, &digest, progress, error);
     digest_free(&digest);
     report_free(&report);
     return written;

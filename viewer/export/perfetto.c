@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "export/perfetto_encoding.h"
 #include "profile/run.h"
 #include "query/dimension.h"
 
@@ -18,7 +17,6 @@ struct exporter {
     const struct perfetto_encoding *encoding;
     void *encoder;
 
-    uint32_t last_track;
     struct {
         uint64_t key;
         struct perfetto_track value;
@@ -27,7 +25,7 @@ struct exporter {
         uint64_t key;
         char *value;
     } * labels;
-    char **names; /* of the tracks */
+    char **names; /* of the tracks, in the order of their ids */
 };
 
 static const char *label_of(struct exporter *exporter, enum dimension dimension, uint32_t value)
@@ -46,11 +44,11 @@ static const char *label_of(struct exporter *exporter, enum dimension dimension,
 }
 
 /* Takes over the name. */
-static struct perfetto_track add_track(struct exporter *exporter, enum perfetto_sort sort,
+static struct perfetto_track add_track(struct exporter *exporter, enum perfetto_track_kind kind,
                                        uint32_t process, char *name)
 {
-    uint32_t id = ++exporter->last_track;
-    struct perfetto_track track = {sort, id, sort == PERFETTO_PROCESS ? id : process, name};
+    uint32_t id = (uint32_t)arrlen(exporter->names) + 1;
+    struct perfetto_track track = {kind, id, kind == PERFETTO_PROCESS ? id : process, name};
     arrput(exporter->names, name);
     exporter->encoding->track(exporter->encoder, &track);
     return track;
@@ -74,11 +72,11 @@ static struct perfetto_track track_of(struct exporter *exporter, uint32_t proces
     struct perfetto_track track = hmget(exporter->tracks, key);
     if (track.id)
         return track;
-    enum perfetto_sort sort = slot == SLOT_PROCESS         ? PERFETTO_PROCESS
-                              : slot >= SLOT_FIRST_COUNTER ? PERFETTO_COUNTER
-                                                           : PERFETTO_THREAD;
-    uint32_t parent = sort == PERFETTO_PROCESS ? 0 : track_of(exporter, process, SLOT_PROCESS).id;
-    track = add_track(exporter, sort, parent, name_track(exporter->catalog, process, slot));
+    enum perfetto_track_kind kind = slot == SLOT_PROCESS         ? PERFETTO_PROCESS
+                                    : slot >= SLOT_FIRST_COUNTER ? PERFETTO_COUNTER
+                                                                 : PERFETTO_THREAD;
+    uint32_t parent = kind == PERFETTO_PROCESS ? 0 : track_of(exporter, process, SLOT_PROCESS).id;
+    track = add_track(exporter, kind, parent, name_track(exporter->catalog, process, slot));
     hmput(exporter->tracks, key, track);
     return track;
 }
@@ -100,7 +98,8 @@ static void put_note(struct exporter *exporter, struct perfetto_track track, con
     put(exporter, &(struct perfetto_mark){PERFETTO_END, track, end, text, .category = "note"});
 }
 
-static void argue(struct perfetto_mark *mark, const char *name, const char *text, int64_t number)
+static void add_argument(struct perfetto_mark *mark, const char *name, const char *text,
+                         int64_t number)
 {
     mark->arguments[mark->argument_count++] = (struct perfetto_argument){name, text, number};
 }
@@ -133,10 +132,10 @@ static void put_messages(struct exporter *exporter, struct perfetto_track track,
                                      "message",
                                      .arrow = arrow_of(exporter->catalog, call->process, leg),
                                      .arrow_ends = arriving};
-        argue(&mark, "peer", NULL, leg->peer);
-        argue(&mark, "tag", NULL, leg->tag);
-        argue(&mark, "bytes", NULL, leg->bytes);
-        argue(&mark, "comm", label_of(exporter, DIMENSION_COMM, leg->comm), 0);
+        add_argument(&mark, "peer", NULL, leg->peer);
+        add_argument(&mark, "tag", NULL, leg->tag);
+        add_argument(&mark, "bytes", NULL, leg->bytes);
+        add_argument(&mark, "comm", label_of(exporter, DIMENSION_COMM, leg->comm), 0);
         put(exporter, &mark);
     }
 }
@@ -148,57 +147,57 @@ static void put_call(struct exporter *exporter, const struct span *call)
                                  call->begin, label_of(exporter, DIMENSION_TYPE, key->type),
                                  .category = label_of(exporter, DIMENSION_KIND, key->kind)};
     if (key->site != WIRE_NONE)
-        argue(&mark, "site", label_of(exporter, DIMENSION_SITE, key->site), 0);
+        add_argument(&mark, "site", label_of(exporter, DIMENSION_SITE, key->site), 0);
     if (key->comm != WIRE_NONE)
-        argue(&mark, "comm", label_of(exporter, DIMENSION_COMM, key->comm), 0);
+        add_argument(&mark, "comm", label_of(exporter, DIMENSION_COMM, key->comm), 0);
     if (call->sent)
-        argue(&mark, "sent", NULL, call->sent);
+        add_argument(&mark, "sent", NULL, call->sent);
     if (call->received)
-        argue(&mark, "received", NULL, call->received);
+        add_argument(&mark, "received", NULL, call->received);
     if (call->wait)
-        argue(&mark, call->guessed ? "estimated_wait_ns" : "wait_ns", NULL, call->wait);
+        add_argument(&mark, call->guessed ? "estimated_wait_ns" : "wait_ns", NULL, call->wait);
     if (!call->returned)
-        argue(&mark, "end", "not recorded", 0);
+        add_argument(&mark, "end", "not recorded", 0);
     put(exporter, &mark);
     put_messages(exporter, mark.track, call, false);
     put_messages(exporter, mark.track, call, true);
     put_end(exporter, mark.track, call->end);
 }
 
-static void put_counters(struct exporter *exporter, const struct event *event)
+static void put_counters(struct exporter *exporter, const struct span *span, const double *counters)
 {
-    for (uint32_t i = 0; i < COUNTERS; i++)
-        if (!isnan(event->counters[i]))
-            put(exporter,
-                &(struct perfetto_mark){
-                    PERFETTO_VALUE, track_of(exporter, event->span.process, SLOT_FIRST_COUNTER + i),
-                    event->span.begin, .value = event->counters[i]});
+    for (uint32_t i = 0; i < COUNTERS; i++) {
+        if (isnan(counters[i]))
+            continue;
+        struct perfetto_track track = track_of(exporter, span->process, SLOT_FIRST_COUNTER + i);
+        put(exporter,
+            &(struct perfetto_mark){PERFETTO_VALUE, track, span->begin, .value = counters[i]});
+    }
 }
 
 static bool take(void *context, const struct event *event)
 {
     struct exporter *exporter = context;
+    const struct span *span = &event->span;
     switch (event->kind) {
     case EVENT_ENTER:
         put(exporter,
             &(struct perfetto_mark){
-                PERFETTO_BEGIN, track_of(exporter, event->span.process, event->span.key.thread),
-                event->span.begin, label_of(exporter, DIMENSION_REGION, event->span.key.region),
-                .category = "region"});
+                PERFETTO_BEGIN, track_of(exporter, span->process, span->key.thread), span->begin,
+                label_of(exporter, DIMENSION_REGION, span->key.region), .category = "region"});
         break;
     case EVENT_LEAVE:
-        put_end(exporter, track_of(exporter, event->span.process, event->span.key.thread),
-                event->span.end);
+        put_end(exporter, track_of(exporter, span->process, span->key.thread), span->end);
         break;
     case EVENT_CALL:
-        put_call(exporter, &event->span);
+        put_call(exporter, span);
         break;
     case EVENT_COUNTERS:
-        put_counters(exporter, event);
+        put_counters(exporter, span, event->counters);
         break;
     case EVENT_TOTALS_ONLY:
-        put_note(exporter, track_of(exporter, event->span.process, SLOT_TOTALS_ONLY),
-                 event_totals_only, event->span.begin, event->span.end);
+        put_note(exporter, track_of(exporter, span->process, SLOT_TOTALS_ONLY), event_totals_only,
+                 span->begin, span->end);
         break;
     }
     return !ferror(exporter->out);
@@ -217,22 +216,18 @@ static void add_processes(struct exporter *exporter)
             track_of(exporter, process, (uint16_t)id);
 }
 
-static void put_caveats(struct exporter *exporter, char **caveats, int64_t elapsed)
-{
-    for (size_t i = 0; i < arrlenu(caveats); i++)
-        put_note(exporter, add_track(exporter, PERFETTO_GLOBAL, 0, text_format("Note %zu", i + 1)),
-                 caveats[i], 0, elapsed);
-}
-
-bool perfetto_write(FILE *out, const struct perfetto_encoding *encoding,
+void perfetto_write(FILE *out, const struct perfetto_encoding *encoding,
                     struct recording *recording, const struct progress *progress)
 {
     struct exporter exporter = {out, recording_catalog(recording), encoding,
                                 .encoder = encoding->open(out)};
     add_processes(&exporter);
-    bool streamed = events_stream(recording, take, &exporter, progress);
+    events_stream(recording, take, &exporter, progress);
     char **caveats = events_caveats(recording);
-    put_caveats(&exporter, caveats, run_elapsed(recording));
+    for (size_t i = 0; i < arrlenu(caveats); i++)
+        put_note(&exporter,
+                 add_track(&exporter, PERFETTO_GLOBAL, 0, text_format("Note %zu", i + 1)),
+                 caveats[i], 0, run_elapsed(recording));
     encoding->close(exporter.encoder);
 
     text_free_all(caveats);
@@ -241,5 +236,4 @@ bool perfetto_write(FILE *out, const struct perfetto_encoding *encoding,
         free(exporter.labels[i].value);
     hmfree(exporter.labels);
     hmfree(exporter.tracks);
-    return streamed && !ferror(out);
 }

@@ -4,15 +4,9 @@
  */
 #pragma once
 
+#include "export/perfetto_encoding.h"
 #include "profile/events.h"
 
-#include <stdio.h>
-
-struct perfetto_encoding;
-
-/* Perfetto's own format, and the older Trace Event JSON that Chrome and speedscope also read. */
-extern const struct perfetto_encoding perfetto_protobuf, perfetto_json;
-
-/* Returns false if `progress` cancelled it, or `out` has an error. */
-bool perfetto_write(FILE *out, const struct perfetto_encoding *encoding,
+/* Stops early if `progress` cancels it, or `out` has an error. */
+void perfetto_write(FILE *out, const struct perfetto_encoding *encoding,
                     struct recording *recording, const struct progress *progress);

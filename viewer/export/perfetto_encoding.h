@@ -1,14 +1,16 @@
 /* What perfetto.c hands to either of its encodings. */
 #pragma once
 
-#include "export/perfetto.h"
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 
 /* A global track belongs to no process, and is shown above them all. */
-enum perfetto_sort { PERFETTO_PROCESS, PERFETTO_THREAD, PERFETTO_COUNTER, PERFETTO_GLOBAL };
+enum perfetto_track_kind { PERFETTO_PROCESS, PERFETTO_THREAD, PERFETTO_COUNTER, PERFETTO_GLOBAL };
 
 /* Ids are from 1 and unique over all tracks. That of a process or thread is also its pid or tid. */
 struct perfetto_track {
-    enum perfetto_sort sort;
+    enum perfetto_track_kind kind;
     uint32_t id, process;
     const char *name;
 };
@@ -24,8 +26,7 @@ struct perfetto_argument {
 
 enum { PERFETTO_MAX_ARGUMENTS = 8 };
 
-/* Its texts keep their addresses until the export ends, so an encoding may remember them by those.
- */
+/* Its texts stay in place until the export ends, so an encoding may know them by address. */
 struct perfetto_mark {
     enum perfetto_type type;
     struct perfetto_track track;
@@ -44,3 +45,6 @@ struct perfetto_encoding {
     void (*mark)(void *encoder, const struct perfetto_mark *mark);
     void (*close)(void *encoder);
 };
+
+/* Perfetto's own format, and the older Trace Event JSON that Chrome and speedscope also read. */
+extern const struct perfetto_encoding perfetto_protobuf, perfetto_json;

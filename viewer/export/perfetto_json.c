@@ -2,7 +2,6 @@
 #include "export/perfetto_encoding.h"
 
 #include "base/array.h"
-#include "export/perfetto.h"
 #include "report/json.h"
 
 #include <ctype.h>
@@ -41,9 +40,9 @@ static void begin_event(struct encoder *encoder, char phase, const struct perfet
 {
     fprintf(encoder->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRIu32, encoder->begun ? "," : "", phase,
             track->process);
-    if (track->sort == PERFETTO_THREAD)
+    if (track->kind == PERFETTO_THREAD)
         fprintf(encoder->out, ",\"tid\":%" PRIu32, track->id);
-    if (track->sort == PERFETTO_GLOBAL)
+    if (track->kind == PERFETTO_GLOBAL)
         fprintf(encoder->out, ",\"id2\":{\"global\":\"%" PRIu32 "\"}", track->id);
     encoder->begun = true;
 }
@@ -51,11 +50,11 @@ static void begin_event(struct encoder *encoder, char phase, const struct perfet
 static void put_track(void *context, const struct perfetto_track *track)
 {
     struct encoder *encoder = context;
-    if (track->sort != PERFETTO_PROCESS && track->sort != PERFETTO_THREAD)
+    if (track->kind != PERFETTO_PROCESS && track->kind != PERFETTO_THREAD)
         return;
     begin_event(encoder, 'M', track);
     fprintf(encoder->out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}",
-            track->sort == PERFETTO_THREAD ? "thread" : "process", quoted(encoder, track->name));
+            track->kind == PERFETTO_THREAD ? "thread" : "process", quoted(encoder, track->name));
 }
 
 static void put_arguments(struct encoder *encoder, const struct perfetto_mark *mark)
@@ -82,7 +81,7 @@ static void put_mark(void *context, const struct perfetto_mark *mark)
     struct encoder *encoder = context;
     FILE *out = encoder->out;
     char phase = phases[mark->type];
-    begin_event(encoder, mark->track.sort == PERFETTO_GLOBAL ? (char)tolower(phase) : phase,
+    begin_event(encoder, mark->track.kind == PERFETTO_GLOBAL ? (char)tolower(phase) : phase,
                 &mark->track);
     fprintf(out, ",\"ts\":%" PRId64 ".%03d", mark->time / 1000, (int)(mark->time % 1000));
     if (mark->name)

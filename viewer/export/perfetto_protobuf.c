@@ -5,7 +5,7 @@
 #include "export/perfetto_encoding.h"
 
 #include "base/array.h"
-#include "export/perfetto.h"
+#include "wire/bytes.h"
 
 #include <endian.h>
 #include <string.h>
@@ -138,14 +138,14 @@ static void put_track(void *context, const struct perfetto_track *track)
 {
     struct encoder *encoder = context;
     put_number(&encoder->body, TRACK_UUID, track->id);
-    if (track->sort == PERFETTO_COUNTER) {
+    if (track->kind == PERFETTO_COUNTER) {
         put_number(&encoder->body, TRACK_PARENT, track->process);
         put_text(&encoder->body, TRACK_NAME, track->name);
         put_message(&encoder->body, TRACK_COUNTER, NULL);
-    } else if (track->sort == PERFETTO_GLOBAL) {
+    } else if (track->kind == PERFETTO_GLOBAL) {
         put_text(&encoder->body, TRACK_NAME, track->name);
     } else {
-        bool thread = track->sort == PERFETTO_THREAD;
+        bool thread = track->kind == PERFETTO_THREAD;
         put_number(&encoder->part, OWNER_PID, track->process);
         if (thread)
             put_number(&encoder->part, OWNER_TID, track->id);

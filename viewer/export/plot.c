@@ -1,7 +1,7 @@
 #include "export/plot.h"
 
 #include "base/array.h"
-#include "base/markup.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -26,18 +26,14 @@ struct plot_axis plot_time_axis(int64_t length)
     double end = fmax((double)length / units[unit].size, 1), step = round_step(end / MOST_TICKS);
     struct plot_axis axis = {0};
     for (; (double)axis.count * step <= end; axis.count++) {
-        struct plot_tick *tick = &axis.ticks[axis.count];
-        tick->place = (double)axis.count * step / end;
-        snprintf(tick->label.text, sizeof tick->label.text, axis.count ? "%.0f %s" : "0",
-                 (double)axis.count * step, units[unit].name);
+        double time = (double)axis.count * step;
+        axis.ticks[axis.count] = (struct plot_tick){
+            time / end, human_format(time ? "%.0f %s" : "0", time, units[unit].name)};
     }
     return axis;
 }
 
-struct plot_axis plot_share_axis(void)
-{
-    return (struct plot_axis){{{0, {"100%"}}, {0.5, {"50%"}}, {1, {"0"}}}, 3};
-}
+const struct plot_axis plot_share_axis = {{{0, {"100%"}}, {0.5, {"50%"}}, {1, {"0"}}}, 3};
 
 struct plot_axis plot_slot_axis(size_t count,
                                 struct short_text (*label)(const void *context, size_t slot),
@@ -56,7 +52,7 @@ static void write_axis(FILE *out, const struct plot_axis *axis, char name, const
     fprintf(out, "<div class=\"%c\">", name);
     for (size_t i = 0; i < axis->count; i++) {
         fprintf(out, "<span style=\"%s:%.2f%%\">", edge, 100 * axis->ticks[i].place);
-        markup_text(out, axis->ticks[i].label.text);
+        text_write_markup(out, axis->ticks[i].label.text);
         fputs("</span>", out);
     }
     fputs("</div>\n", out);
@@ -67,8 +63,8 @@ void plot_open(FILE *out, const struct plot *plot)
     fprintf(out, "<div class=\"plot\" style=\"--height:%dpx\">", plot->height);
     write_axis(out, &plot->y, 'y', "top");
     fprintf(out, "<svg role=\"img\" viewBox=\"0 0 %zu %zu\" preserveAspectRatio=\"none\"%s>\n",
-            plot->columns, plot->heat ? plot->rows : 1,
-            plot->heat ? " class=\"heat\" shape-rendering=\"crispEdges\"" : "");
+            plot->columns, MAX(plot->rows, 1),
+            plot->rows ? " class=\"heat\" shape-rendering=\"crispEdges\"" : "");
 }
 
 void plot_close(FILE *out, const struct plot *plot)
@@ -83,7 +79,7 @@ static void write_tip(FILE *out, char *tip)
     if (!tip)
         return;
     fputs("<title>", out);
-    markup_text(out, tip);
+    text_write_markup(out, tip);
     fputs("</title>", out);
     free(tip);
 }

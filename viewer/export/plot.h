@@ -1,5 +1,5 @@
 /*
- * Charts for the HTML page. Shapes are SVG that stretches with the page, and labels are HTML, so
+ * Charts for the HTML page. Shapes are SVG that scales with the page, and labels are HTML, so
  * that they keep their size. The looks are in html.css.
  */
 #pragma once
@@ -16,17 +16,17 @@ struct plot_axis {
     size_t count;
 };
 
-/* Ticks at round times or shares, and at some of `count` equal slots, which `label` names. */
+extern const struct plot_axis plot_share_axis;
+
+/* Ticks at round times, and at some of `count` equal slots, which `label` names. */
 struct plot_axis plot_time_axis(int64_t length);
-struct plot_axis plot_share_axis(void);
 struct plot_axis plot_slot_axis(size_t count,
                                 struct short_text (*label)(const void *context, size_t slot),
                                 const void *context);
 
 struct plot {
-    size_t columns, rows; /* the size of the drawing, in its own units */
+    size_t columns, rows; /* of a heat map's cells; a chart of stacks has 0 rows */
     int height;           /* on the page, in pixels */
-    bool heat;            /* for plot_cell(); otherwise for plot_stack() */
     struct plot_axis x, y;
 };
 

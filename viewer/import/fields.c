@@ -14,15 +14,55 @@ static const char *const page_breaks[] = {"\f", "^L", "_x000C_"};
 
 struct short_text fields_number(double value, enum unit unit, bool exact)
 {
-    struct short_text number = {FIELDS_UNKNOWN};
     if (isnan(value))
-        return number;
+        return human_format(FIELDS_UNKNOWN);
     if (unit == UNIT_TIME)
-        snprintf(number.text, sizeof number.text, "%.*f", exact && fmod(value, 1000) != 0 ? 9 : 6,
-                 value / (double)SECOND);
-    else
-        snprintf(number.text, sizeof number.text, value == floor(value) ? "%.0f" : "%.15g", value);
-    return number;
+        return human_format("%.*f", exact && fmod(value, 1000) != 0 ? 9 : 6,
+                            value / (double)SECOND);
+    return human_format(value == floor(value) ? "%.0f" : "%.15g", value);
+}
+
+static bool may_separate_thousands(const char *field, const char *mark)
+{
+    return field[0] != '0' && mark > field && mark - field <= 3 && strlen(mark) == 4 &&
+           strspn(mark + 1, "0123456789") == 3;
+}
+
+static void note_mark(struct fields_mark *mark, const char *field, const char *place, size_t line)
+{
+    if (!may_separate_thousands(field, place)) {
+        mark->decimal = true;
+    } else if (!mark->line) {
+        mark->line = line;
+        snprintf(mark->number, sizeof mark->number, "%s", field);
+    }
+}
+
+bool fields_read_number(struct fields_marks *marks, const char *field, bool whole, size_t line,
+                        double *number)
+{
+    char text[64], *end;
+    size_t length = strlen(field);
+    if (!length || length >= sizeof text || strspn(field, "0123456789.,eE+-") != length)
+        return false;
+    memcpy(text, field, length + 1);
+    const char *place = strpbrk(field, ".,");
+    if (place) {
+        struct fields_mark *mark = *place == '.' ? &marks->point : &marks->comma;
+        note_mark(whole ? &marks->whole : mark, field, place, line);
+        text[place - field] = '.';
+    }
+    *number = strtod(text, &end) + 0.0; /* which makes -0 plain 0 */
+    return !*end && isfinite(*number);
+}
+
+const struct fields_mark *fields_ambiguous(const struct fields_marks *marks)
+{
+    if (marks->whole.line)
+        return &marks->whole;
+    if (marks->comma.line && (marks->point.decimal || !marks->comma.decimal))
+        return &marks->comma;
+    return marks->point.line && marks->comma.decimal ? &marks->point : NULL;
 }
 
 static bool needs_apostrophe(const char *label)

@@ -15,6 +15,26 @@
 /* Times become seconds with six decimals or, if `exact` and they need them, nine. */
 struct short_text fields_number(double value, enum unit unit, bool exact);
 
+/*
+ * The decimal points and commas of one file; all zero at its start. Whether "1,234" has decimals or
+ * thousands follows from the file's other numbers, and is never guessed.
+ */
+struct fields_marks {
+    struct fields_mark {
+        bool decimal;   /* some number can only be read so */
+        size_t line;    /* of the first that can be read both ways, or 0 */
+        char number[8]; /* that one */
+    } point, comma;
+    struct fields_mark whole; /* either of them, where there can be no decimals */
+};
+
+/* Takes any mark as decimal. Returns false if the field is no finite number. */
+bool fields_read_number(struct fields_marks *marks, const char *field, bool whole, size_t line,
+                        double *number);
+
+/* At the end of the file: a number that may have been misread, or NULL. */
+const struct fields_mark *fields_ambiguous(const struct fields_marks *marks);
+
 void fields_write_label(FILE *out, const char *label, char separator);
 
 /* The label that fields_write_label() was given for a field. */

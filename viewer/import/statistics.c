@@ -1,14 +1,13 @@
 #include "import/statistics.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "import/fields.h"
-#include "import/numerals.h"
 #include "query/query.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,12 +18,11 @@
 enum { FEWEST_STRAY_ROWS = 3 };
 
 struct reader {
-    const char *name;
     size_t line;
-    struct error *error;
+    struct error *error; /* for the cause alone; read_lines() adds the place */
     char **fields;
     struct table *tables;
-    struct numerals numerals;
+    struct fields_marks marks;
     size_t stray_rows; /* in a run above the first title */
 
     /* The table being read. */
@@ -35,29 +33,18 @@ struct reader {
     size_t width; /* of its header, in values: a column of totals is read but not kept */
 };
 
-__attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
-                                                         ...)
-{
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return error_set(reader->error, "%s, line %zu: %s", reader->name, reader->line, cause);
-}
-
 static bool read_number(struct reader *reader, const char *field, enum unit unit, double *value)
 {
     bool measured = reader->title.measured;
-    if (!numerals_read(&reader->numerals, field, measured && unit != UNIT_TIME, reader->line,
-                       value))
-        return refuse(reader, "'%.60s' is not a number; leave a cell empty if it is unknown",
-                      field);
+    bool whole = measured && unit != UNIT_TIME;
+    if (!fields_read_number(&reader->marks, field, whole, reader->line, value))
+        return error_set(reader->error,
+                         "'%.60s' is not a number; leave a cell empty if it is unknown", field);
     if (measured && *value < 0)
-        return refuse(reader, "'%s' is negative, which no time or count can be", field);
+        return error_set(reader->error, "'%s' is negative, which no time or count can be", field);
     if (unit == UNIT_TIME)
         *value = round(*value * (double)SECOND);
-    return fabs(*value) < 1e30 || refuse(reader, "'%s' is too large", field);
+    return fabs(*value) < 1e30 || error_set(reader->error, "'%s' is too large", field);
 }
 
 static bool has_only(const struct spec_axis *axis, unsigned dimensions)
@@ -111,7 +98,8 @@ static bool add_bin(struct reader *reader, struct table_axis *axis, const char *
     if (!read_number(reader, field, UNIT_TIME, &edge))
         return false;
     if (edge < (double)table->to || edge > LATEST_EDGE)
-        return refuse(reader, "time bin '%s' is out of order; sort the bins by time", field);
+        return error_set(reader->error, "time bin '%s' is out of order; sort the bins by time",
+                         field);
     if (!axis->count)
         table->from = (int64_t)edge;
     table->to = (int64_t)edge;
@@ -123,7 +111,7 @@ static bool add_label(struct reader *reader, struct table_axis *axis, const char
 {
     char label[DIMENSION_LABEL_SIZE];
     if (strlen(fields_label(field)) >= sizeof label)
-        return refuse(reader, "a label is longer than %zu bytes", sizeof label - 1);
+        return error_set(reader->error, "a label is longer than %zu bytes", sizeof label - 1);
     if (has_only(&axis->split, WIRE_BIT(DIMENSION_BIN)))
         return add_bin(reader, axis, field);
     bool restored =
@@ -199,11 +187,13 @@ static bool read_row(struct reader *reader, char *line)
     if (!filled || is_total(&table->rows.split, reader->fields[0]))
         return true;
     if (filled - 1 > reader->width || arrlenu(reader->fields) - 1 < reader->width)
-        return refuse(reader, "row '%.60s' has %zu value%s, but the header of %s names %zu",
-                      reader->fields[0], filled - 1, filled == 2 ? "" : "s", table->title,
-                      reader->width);
+        return error_set(reader->error,
+                         "row '%.60s' has %zu value%s, but the header of %s names %zu",
+                         reader->fields[0], filled - 1, text_plural((long long)filled - 1),
+                         table->title, reader->width);
     if (arrlenu(reader->values) + table->columns.count > QUERY_MAX_VALUES)
-        return refuse(reader, "%s has more than %d values", table->title, QUERY_MAX_VALUES);
+        return error_set(reader->error, "%s has more than %d values", table->title,
+                         QUERY_MAX_VALUES);
     if (!add_label(reader, &table->rows, reader->fields[0]))
         return false;
 
@@ -246,15 +236,15 @@ static bool read_line(struct reader *reader, char *line)
     if (fields_read_title(line, &title))
         return reader->stray_rows < FEWEST_STRAY_ROWS
                    ? read_header(reader, &title, line)
-                   : refuse(reader,
-                            "the rows above this table have no title such as Time Bin/node");
+                   : error_set(reader->error,
+                               "the rows above this table have no title such as Time Bin/node");
     if (!reader->started)
         pass_over(reader, line);
     bool ornament = !line[strspn(line, "` \t")] || strcmp(line, "^L") == 0;
     return !reader->started || ornament || read_row(reader, line);
 }
 
-static bool read_lines(struct reader *reader, char *text)
+static bool read_lines(struct reader *reader, const char *name, char *text)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
@@ -265,31 +255,30 @@ static bool read_lines(struct reader *reader, char *text)
         *end = '\0';
         reader->line++;
         if (!read_line(reader, line))
-            return false;
+            return error_set(reader->error, "%s, line %zu: %s", name, reader->line,
+                             reader->error->text);
     }
     if (!reader->started)
         return error_set(reader->error,
                          "%s is neither a recording nor a statistics file: %s. Make a recording "
                          "with 'mpitop record -- mpiexec ...'",
-                         reader->name,
+                         name,
                          reader->line ? "no line starts with a title such as node/type/count"
                                       : "it is empty");
-    const struct numerals_mark *doubt = numerals_doubt(&reader->numerals);
-    if (!doubt)
-        return true;
-    reader->line = doubt->line;
-    return refuse(reader,
-                  "'%s' may have decimals or thousands; save the file with decimal points "
-                  "and no thousands separators",
-                  doubt->numeral);
+    const struct fields_mark *doubt = fields_ambiguous(&reader->marks);
+    return !doubt ||
+           error_set(reader->error,
+                     "%s, line %zu: '%s' may have decimals or thousands; save the file with "
+                     "decimal points and no thousands separators",
+                     name, doubt->line, doubt->number);
 }
 
 /* Takes over `text`, which has a zero after its `size` bytes. */
 static struct table *parse_text(const char *name, char *text, size_t size, struct error *error)
 {
-    struct reader reader = {.name = name, .error = error};
+    struct reader reader = {.error = error};
     bool parsed = strlen(text) == size
-                      ? read_lines(&reader, text)
+                      ? read_lines(&reader, name, text)
                       : error_set(error,
                                   "%s is neither a recording nor a statistics file: it is not "
                                   "UTF-8 text. Save a table as text or CSV, in UTF-8",
@@ -313,7 +302,7 @@ struct table *statistics_parse(const char *name, const void *bytes, size_t size,
     return parse_text(name, text, size, error);
 }
 
-/* Stops early at a zero byte, so that a large file of another sort is refused at once. */
+/* Stops early at a zero byte, so that a large file of another kind is refused at once. */
 static char *read_text(FILE *file, size_t *size)
 {
     char *text = NULL;

@@ -42,12 +42,9 @@ struct short_text run_size(const struct catalog *catalog)
 {
     int64_t ranks = catalog_ranks(catalog);
     int nodes = (int)arrlen(catalog->nodes), steps = (int)arrlen(catalog->steps);
-    struct short_text size;
-    int length = snprintf(size.text, sizeof size.text, "%.13s rank%s on %d node%s",
-                          human_integer(ranks).text, text_plural(ranks), nodes, text_plural(nodes));
-    if (steps > 1)
-        snprintf(size.text + length, sizeof size.text - (size_t)length, " in %d steps", steps);
-    return size;
+    struct short_text size = human_format("%s rank%s on %d node%s", human_integer(ranks).text,
+                                          text_plural(ranks), nodes, text_plural(nodes));
+    return steps > 1 ? human_format("%s in %d steps", size.text, steps) : size;
 }
 
 struct short_text run_date(const struct catalog *catalog)
@@ -73,23 +70,23 @@ char *run_thread_name(const struct catalog *catalog, uint32_t process, uint32_t 
     return *name ? text_format("thread %u (%s)", thread, name) : text_format("thread %u", thread);
 }
 
-char *run_outcome(const struct recording *recording)
+struct short_text run_outcome(const struct recording *recording)
 {
     const struct catalog *catalog = recording_catalog(recording);
     const struct wire_job *job = &catalog->job;
     struct short_text elapsed = human_time((double)run_elapsed(recording));
     if (!job->ended)
-        return text_format(recording_live(recording) ? "still running after %s"
-                                                     : "recorded for %s; its end is unknown",
-                           elapsed.text);
+        return human_format(recording_live(recording) ? "still running after %s"
+                                                      : "recorded for %s; its end is unknown",
+                            elapsed.text);
     if (job->signal)
-        return text_format("ended by signal %d after %s", job->signal, elapsed.text);
+        return human_format("ended by signal %d after %s", job->signal, elapsed.text);
     if (job->status)
-        return text_format("failed with status %d after %s", job->status, elapsed.text);
-    return text_format(catalog_complete(catalog)
-                           ? "finished in %s"
-                           : "ended after %s; not every rank was seen to finalize",
-                       elapsed.text);
+        return human_format("failed with status %d after %s", job->status, elapsed.text);
+    return human_format(catalog_complete(catalog)
+                            ? "finished in %s"
+                            : "ended after %s; not every rank was seen to finalize",
+                        elapsed.text);
 }
 
 /* Notes repeat for each rank that they befall, so each text is given once, with its number. */
@@ -165,7 +162,7 @@ char **run_caveats(struct recording *recording)
         arrput(caveats, text_format("No MPI rank reported, so there is nothing to measure."));
     add_notes(catalog, &caveats);
     if (trace_has_holes(recording))
-        arrput(caveats, text_format("The trace could not keep up everywhere: marked stretches have "
+        arrput(caveats, text_format("The trace could not keep up everywhere: marked intervals have "
                                     "exact totals, but not every call."));
     if (run_clock_error(catalog) > MILLISECOND)
         arrput(caveats, text_format("Times on different hosts may be off by up to %s.",

@@ -30,7 +30,7 @@ char *run_process_name(const struct catalog *catalog, uint32_t process);
 char *run_thread_name(const struct catalog *catalog, uint32_t process, uint32_t thread);
 
 /* "finished in 23.2 s", "ended by signal 9 after 4.10 s" */
-char *run_outcome(const struct recording *recording);
+struct short_text run_outcome(const struct recording *recording);
 
 /*
  * Sentences on what the recording lacks, as a stb_ds array for text_free_all(). Ask after the

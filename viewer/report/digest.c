@@ -3,14 +3,18 @@
 #include "base/array.h"
 #include "base/text.h"
 
+static int by_id(const void *left, const void *right)
+{
+    const struct call *a = left, *b = right;
+    return a->by == CALLS_SITES && a->site != b->site ? COMPARE(a->site, b->site)
+                                                      : COMPARE(a->id, b->id);
+}
+
 /* The largest share comes first. */
 static int by_share(const void *left, const void *right)
 {
     const struct call *a = left, *b = right;
-    if (a->share != b->share)
-        return COMPARE(b->share, a->share);
-    return a->by == CALLS_SITES && a->site != b->site ? COMPARE(a->site, b->site)
-                                                      : COMPARE(a->id, b->id);
+    return a->share != b->share ? COMPARE(b->share, a->share) : by_id(a, b);
 }
 
 static struct calls *nodes_of(const struct table *table)
@@ -154,27 +158,18 @@ struct grid digest_grid(const struct digest *digest, enum digest_part part, size
 {
     struct grid grid = {.columns = parts[part].columns};
     size_t count = digest->parts[part]->count;
-    if (!count)
-        return grid;
+    size_t left_out = count > rows ? count - rows : 0;
+    size_t gap = part == DIGEST_NODES ? (rows + 1) / 2 : rows;
     struct call *entries = array_zeroed(count, sizeof *entries);
     memcpy(entries, digest->parts[part]->rows, count * sizeof *entries);
-    grid.left_out = count > rows ? count - rows : 0;
-    if (part == DIGEST_NODES && !grid.left_out) {
-        for (size_t i = 0; i < count; i++)
-            entries[i].share = 0;
-        qsort(entries, count, sizeof *entries, by_share);
-    }
-    size_t gap = part == DIGEST_NODES ? (rows + 1) / 2 : rows;
-    for (size_t i = 0; i < count - grid.left_out; i++)
-        parts[part].add(&grid, digest, &entries[i < gap ? i : i + grid.left_out]);
+    if (part == DIGEST_NODES && !left_out)
+        qsort(entries, count, sizeof *entries, by_id);
+    for (size_t i = 0; i < count - left_out; i++)
+        parts[part].add(&grid, digest, &entries[i < gap ? i : i + left_out]);
     free(entries);
+    if (left_out)
+        grid.footnote =
+            text_format("and %s %s: --table '%s'", human_integer((int64_t)left_out).text,
+                        parts[part].rest, parts[part].spec);
     return grid;
-}
-
-char *digest_rest(enum digest_part part, const struct grid *grid)
-{
-    if (!grid->left_out)
-        return NULL;
-    return text_format("and %s %s: --table '%s'", human_integer((int64_t)grid->left_out).text,
-                       parts[part].rest, parts[part].spec);
 }

@@ -23,6 +23,3 @@ void digest_free(struct digest *digest);
 
 /* The first `rows` of a part. Of nodes, those are the ones least and most in MPI. */
 struct grid digest_grid(const struct digest *digest, enum digest_part part, size_t rows);
-
-/* A line on what a grid leaves out and how to get it, for the caller to free, or NULL. */
-char *digest_rest(enum digest_part part, const struct grid *grid);

@@ -16,20 +16,9 @@ size_t grid_columns(const struct grid *grid)
     return count;
 }
 
-size_t grid_rows(const struct grid *grid)
-{
-    size_t columns = grid->cells ? grid_columns(grid) : 0;
-    return columns ? arrlenu(grid->cells) / columns : 0;
-}
-
 void grid_add(struct grid *grid, const char *text)
 {
-    grid_add_format(grid, "%s", text);
-}
-
-void grid_add_freeing(struct grid *grid, char *text)
-{
-    arrput(grid->cells, ((struct grid_cell){text, 0}));
+    arrput(grid->cells, ((struct grid_cell){text_format("%s", text), 0}));
 }
 
 void grid_add_share(struct grid *grid, double share)
@@ -40,20 +29,16 @@ void grid_add_share(struct grid *grid, double share)
 
 struct short_text grid_value(double value, enum unit unit, bool estimated)
 {
-    struct short_text words;
+    struct short_text number;
     if (unit == UNIT_TIME)
-        words = human_time(value);
+        number = human_time(value);
     else if (unit == UNIT_BYTES)
-        words = human_bytes(value);
+        number = human_bytes(value);
     else if (value == floor(value) && fabs(value) < 1e18)
-        words = human_integer((int64_t)value);
+        number = human_integer((int64_t)value);
     else
-        snprintf(words.text, sizeof words.text, isnan(value) ? "-" : "%.6g", value);
-    if (estimated && value > 0) {
-        memmove(words.text + 1, words.text, sizeof words.text - 2);
-        words.text[0] = '~';
-    }
-    return words;
+        number = human_format(isnan(value) ? "-" : "%.6g", value);
+    return estimated && value > 0 ? human_format("~%s", number.text) : number;
 }
 
 void grid_free(struct grid *grid)
@@ -61,6 +46,7 @@ void grid_free(struct grid *grid)
     for (size_t i = 0; i < arrlenu(grid->cells); i++)
         free(grid->cells[i].text);
     arrfree(grid->cells);
+    free(grid->footnote);
 }
 
 /* Spaces are held back until something follows them, so that no line ends in one. */
@@ -133,20 +119,21 @@ void grid_write(FILE *out, const struct grid *grid)
     int widths[MOST_COLUMNS] = {0};
     measure(grid, count, widths);
     struct line line = {out, 0};
-    for (size_t row = 0; row <= grid_rows(grid); row++) {
-        for (size_t column = 0; column < count; column++) {
-            const struct grid_column *kind = &grid->columns[column];
-            const struct grid_cell *cell = row ? &grid->cells[(row - 1) * count + column] : NULL;
-            put_cell(&line, cell ? cell->text : kind->heading, widths[column],
-                     kind->style == GRID_NAME);
-            if (kind->style == GRID_SHARE)
-                put_bar(&line, cell ? cell->share : 0);
-        }
-        end_line(&line);
+    for (size_t i = 0; count && i < count + arrlenu(grid->cells); i++) {
+        const struct grid_column *column = &grid->columns[i % count];
+        const struct grid_cell *cell = i < count ? NULL : &grid->cells[i - count];
+        put_cell(&line, cell ? cell->text : column->heading, widths[i % count],
+                 column->style == GRID_NAME);
+        if (column->style == GRID_SHARE)
+            put_bar(&line, cell ? cell->share : 0);
+        if (!column[1].heading)
+            end_line(&line);
     }
+    if (grid->footnote)
+        text_wrap(out, "", grid->footnote, 1);
 }
 
-static struct short_text table_words(const struct table *table, size_t row, size_t column)
+static struct short_text table_cell(const struct table *table, size_t row, size_t column)
 {
     return grid_value(table_value(table, table->statistic, row, column),
                       statistic_unit(table->statistic), table_estimated(table, row, column));
@@ -160,7 +147,7 @@ static size_t write_panel(FILE *out, const struct table *table, size_t first, in
     for (size_t column = first; column < table->columns.count; column++) {
         int width = utf8_columns(table_label(table, &table->columns, column, label));
         for (size_t row = 0; row < table->rows.count; row++)
-            width = wider(width, table_words(table, row, column).text);
+            width = wider(width, table_cell(table, row, column).text);
         total += GAP + width;
         if (total > TEXT_WIDTH && column > first)
             break;
@@ -172,7 +159,7 @@ static size_t write_panel(FILE *out, const struct table *table, size_t first, in
                  true);
         for (size_t i = 0; i < arrlenu(widths); i++)
             put_cell(&line,
-                     row ? table_words(table, row - 1, first + i).text
+                     row ? table_cell(table, row - 1, first + i).text
                          : table_label(table, &table->columns, first + i, label),
                      widths[i], false);
         end_line(&line);

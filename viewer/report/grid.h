@@ -26,22 +26,19 @@ struct grid_cell {
 struct grid {
     const struct grid_column *columns;
     struct grid_cell *cells; /* a stb_ds array, row after row */
-    size_t left_out;         /* rows that did not fit */
+    char *footnote;          /* on the rows that were left out, or NULL */
 };
 
 size_t grid_columns(const struct grid *grid);
-size_t grid_rows(const struct grid *grid);
 
 /* Each appends one cell. */
 void grid_add(struct grid *grid, const char *text);
-void grid_add_freeing(struct grid *grid, char *text);
-#define grid_add_format(grid, ...) grid_add_freeing(grid, text_format(__VA_ARGS__))
 void grid_add_share(struct grid *grid, double share);
 
-/* A value in the words for its unit, after "~" if it is an estimate. */
+/* A value with its unit, after "~" if it is an estimate. */
 struct short_text grid_value(double value, enum unit unit, bool estimated);
 
-/* The headings and the rows, within TEXT_WIDTH columns. */
+/* The headings, the rows and the footnote, within TEXT_WIDTH columns. */
 void grid_write(FILE *out, const struct grid *grid);
 void grid_free(struct grid *grid);
 

@@ -12,7 +12,9 @@
 
 json_t *json_of_text(const char *text)
 {
-    char *clean = text_format("%s", text ? text : "");
+    if (!text)
+        return json_null();
+    char *clean = text_format("%s", text);
     json_t *string = json_string_nocheck(clean);
     free(clean);
     return string;
@@ -62,11 +64,6 @@ void json_write(FILE *out, json_t *document)
     fputc('\n', out);
 }
 
-void json_write_text(FILE *out, const char *text)
-{
-    dump(out, json_of_text(text));
-}
-
 static json_t *describe_finding(const struct finding *finding)
 {
     json_t *object = json_object(), *ranks = json_array();
@@ -79,7 +76,7 @@ static json_t *describe_finding(const struct finding *finding)
     json_object_set_new(object, "estimated", json_boolean(finding->estimated));
     json_object_set_new(object, "text", json_of_text(finding->text));
     json_object_set_new(object, "evidence", json_of_list(finding->evidence));
-    json_object_set_new(object, "remedy", json_of_text(finding->remedy));
+    json_object_set_new(object, "remedy", json_of_text(finding->remedy ? finding->remedy : ""));
     return object;
 }
 
@@ -113,7 +110,7 @@ static json_t *describe_run(const struct report *report)
         {"live", json_boolean(recording_live(report->recording))},
         {"trace", json_boolean(job->flags & WIRE_JOB_TRACE)},
         {"simulated", json_boolean(job->flags & WIRE_JOB_SIMULATED)},
-        {"damage", damage ? json_of_text(damage) : json_null()},
+        {"damage", json_of_text(damage)},
         {"notes", json_of_texts(report_caveats(report))},
         {"efficiency", json_of_efficiency(&report->efficiency)},
         {"findings", findings},
@@ -138,7 +135,7 @@ static void write_labels(FILE *out, const char *key, const struct table *table,
     fprintf(out, ",\n      \"%s\": [", key);
     for (size_t i = 0; i < axis->count; i++) {
         fputs(i ? ", " : "", out);
-        json_write_text(out, table_label(table, axis, i, label));
+        dump(out, json_of_text(table_label(table, axis, i, label)));
     }
     fputc(']', out);
 }
@@ -159,7 +156,7 @@ static void write_value(FILE *out, double value, enum unit unit)
 static void write_table(FILE *out, const struct table *table)
 {
     fputs("\n    {\n      \"title\": ", out);
-    json_write_text(out, table->title);
+    dump(out, json_of_text(table->title));
     fprintf(out, ",\n      \"estimated\": %s", table->estimates ? "true" : "false");
     write_labels(out, "rows", table, &table->rows);
     write_labels(out, "columns", table, &table->columns);

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* New references. Text is cleaned first, as Jansson takes only UTF-8. */
+/* New references. Text is cleaned first, as Jansson takes only UTF-8; NULL is null. */
 json_t *json_of_text(const char *text);
 json_t *json_of_number(double number);
 json_t *json_of_time(double nanoseconds);
@@ -18,9 +18,6 @@ json_t *json_of_texts(char **texts);
 
 /* Writes a document and releases it. */
 void json_write(FILE *out, json_t *document);
-
-/* A text as a JSON string, for writers that stream. */
-void json_write_text(FILE *out, const char *text);
 
 /* `report` is NULL for the tables of a statistics file, which says nothing else of its run. */
 void json_write_report(FILE *out, const struct report *report, const struct table *tables,

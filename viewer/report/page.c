@@ -7,7 +7,6 @@
 #include "report/histogram.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MOST_CAVEATS = 4,
@@ -19,14 +18,14 @@ enum {
     GRID_FRAME = 3, /* a blank line, the headings, and what is left out */
 };
 
-static char *word_efficiency(const struct efficiency *efficiency)
+static struct short_text describe_efficiency(const struct efficiency *efficiency)
 {
     if (isnan(efficiency->parallel))
-        return text_format("unknown: it counts only time between MPI_Init and MPI_Finalize");
-    return text_format("%s = load balance %s x communication %s",
-                       human_percent(efficiency->parallel).text,
-                       human_percent(efficiency->load_balance).text,
-                       human_percent(efficiency->communication).text);
+        return human_format("unknown: it counts only time between MPI_Init and MPI_Finalize");
+    return human_format("%s = load balance %s x communication %s",
+                        human_percent(efficiency->parallel).text,
+                        human_percent(efficiency->load_balance).text,
+                        human_percent(efficiency->communication).text);
 }
 
 static int write_caveats(FILE *out, const char *lead, const struct report *report)
@@ -37,8 +36,7 @@ static int write_caveats(FILE *out, const char *lead, const struct report *repor
     for (; i < count && (lines < MOST_CAVEATS || i + 1 == count); i++)
         lines += text_wrap(out, lead, caveats[i], 3);
     if (i < count)
-        lines +=
-            text_say(out, lead, text_format("%zu more notes: see --format json.", count - i), 1);
+        lines += text_print(out, lead, 1, "%zu more notes: see --format json.", count - i);
     text_free_all(caveats);
     return lines;
 }
@@ -46,32 +44,27 @@ static int write_caveats(FILE *out, const char *lead, const struct report *repor
 static int write_job(FILE *out, const struct report *report)
 {
     const struct catalog *catalog = recording_catalog(report->recording);
-    char *outcome = run_outcome(report->recording);
     struct short_text date = run_date(catalog);
-    int lines = text_say(out, "Job         ", text_format("%s", run_command(catalog)), 2);
-    lines += text_say(out, "Run         ",
-                      text_format("%s, %s%s%s", run_size(catalog).text, outcome,
-                                  *date.text ? "; started " : "", date.text),
-                      2);
-    lines += text_say(out, "Efficiency  ", word_efficiency(&report->efficiency), 1);
-    free(outcome);
+    int lines = text_print(out, "Job         ", 2, "%s", run_command(catalog));
+    lines +=
+        text_print(out, "Run         ", 2, "%s, %s%s%s", run_size(catalog).text,
+                   run_outcome(report->recording).text, *date.text ? "; started " : "", date.text);
+    lines += text_wrap(out, "Efficiency  ", describe_efficiency(&report->efficiency).text, 1);
     return lines + write_caveats(out, "Note        ", report);
 }
 
-static char *word_finding(const struct finding *finding)
+static int write_headline(FILE *out, const char *lead, const struct finding *finding)
 {
     if (!(finding->share > 0))
-        return text_format("%s: %s", finding_title(finding->kind), finding->text);
-    return text_format("%s (%s%s of the time): %s", finding_title(finding->kind),
-                       finding->estimated ? "about " : "", human_percent(finding->share).text,
-                       finding->text);
+        return text_print(out, lead, 3, "%s: %s", finding_title(finding->kind), finding->text);
+    return text_print(out, lead, 3, "%s (%s%s of the time): %s", finding_title(finding->kind),
+                      finding->estimated ? "about " : "", human_percent(finding->share).text,
+                      finding->text);
 }
 
 static int write_finding(FILE *out, const struct finding *finding, size_t number)
 {
-    char lead[32];
-    snprintf(lead, sizeof lead, "%zu. ", number);
-    int lines = text_say(out, lead, word_finding(finding), 3);
+    int lines = write_headline(out, human_format("%zu. ", number).text, finding);
     /* Who waits for whom is all that there is to act on in a job that hangs. */
     size_t evidence = finding_fatal(finding->kind) ? arrlenu(finding->evidence) : 0;
     for (size_t i = 0; i < evidence && i < MOST_EVIDENCE; i++)
@@ -91,7 +84,7 @@ static int write_findings(FILE *out, const struct report *report)
     for (; shown < count && shown < MOST_FINDINGS && lines + 6 <= FINDING_LINES; shown++)
         lines += write_finding(out, &report->findings[shown], shown + 1);
     if (shown < count)
-        lines += text_say(out, "", text_format("and %zu more: --format json", count - shown), 1);
+        lines += text_print(out, "", 1, "and %zu more: --format json", count - shown);
     return lines;
 }
 
@@ -139,9 +132,6 @@ static void write_part(FILE *out, const struct digest *digest, enum digest_part 
     struct grid grid = digest_grid(digest, part, rows);
     fputc('\n', out);
     grid_write(out, &grid);
-    char *rest = digest_rest(part, &grid);
-    if (rest)
-        text_say(out, "", rest, 1);
     grid_free(&grid);
 }
 
@@ -180,20 +170,16 @@ static void write_summary(FILE *out, const struct report *report)
 {
     static const char lead[] = "mpitop: ";
     const struct catalog *catalog = recording_catalog(report->recording);
-    char *outcome = run_outcome(report->recording);
-    char *efficiency = word_efficiency(&report->efficiency);
-    text_say(out, lead,
-             text_format("%s, %s, %s", run_program(catalog), run_size(catalog).text, outcome), 2);
-    text_say(out, lead, text_format("Efficiency %s", efficiency), 1);
+    text_print(out, lead, 2, "%s, %s, %s", run_program(catalog), run_size(catalog).text,
+               run_outcome(report->recording).text);
+    text_print(out, lead, 1, "Efficiency %s", describe_efficiency(&report->efficiency).text);
     for (size_t i = 0; i < arrlenu(report->findings) && i < SUMMARY_FINDINGS; i++)
-        text_say(out, lead, word_finding(&report->findings[i]), 3);
+        write_headline(out, lead, &report->findings[i]);
     write_caveats(out, lead, report);
     /* Never wrapped, so that it can be copied. */
     char *path = text_format("%s", recording_path(report->recording));
     fprintf(out, "%sRecorded in %s (see mpitop report, mpitop replay)\n", lead, path);
     free(path);
-    free(efficiency);
-    free(outcome);
 }
 
 bool page_summary(FILE *out, struct recording *recording, struct error *error)
@@ -209,7 +195,7 @@ bool page_summary(FILE *out, struct recording *recording, struct error *error)
 void page_write_statistics(FILE *out, const char *name, const struct table *tables, size_t count,
                            bool drawn)
 {
-    text_say(out, "Statistics  ", text_format("%s", name), 1);
+    text_print(out, "Statistics  ", 1, "%s", name);
     text_wrap(out, "Note        ",
               "Job, efficiency and findings are unavailable: this file holds only tables.", 1);
     for (size_t i = 0; i < count; i++) {

@@ -62,7 +62,7 @@ static void free_chunk(void *context, OTF2_FileType type, OTF2_LocationRef locat
     *chunk = NULL;
 }
 
-static bool tell_reading(void *context, double fraction)
+static bool report_reading(void *context, double fraction)
 {
     const struct archive *archive = context;
     return archive->progress->tell(archive->progress->context, fraction * READING_SHARE);
@@ -119,10 +119,10 @@ static void write_caveats(struct archive *archive, struct recording *recording)
         free(before);
     }
     for (size_t i = 0; i < arrlenu(trace->untraced); i++) {
-        const struct span *stretch = &trace->untraced[i];
+        const struct span *range = &trace->untraced[i];
         OTF2_MarkerWriter_WriteMarker(
-            writer, (uint64_t)stretch->begin, (uint64_t)(stretch->end - stretch->begin), 0,
-            OTF2_MARKER_SCOPE_LOCATION_GROUP, trace->places[stretch->process], event_totals_only);
+            writer, (uint64_t)range->begin, (uint64_t)(range->end - range->begin), 0,
+            OTF2_MARKER_SCOPE_LOCATION_GROUP, trace->places[range->process], event_totals_only);
     }
     OTF2_Archive_CloseMarkerWriter(archive->handle, writer);
     OTF2_Archive_SetDescription(archive->handle, description);
@@ -169,7 +169,7 @@ bool otf2_write(const char *folder, const char *name, struct recording *recordin
 
     OTF2_ErrorCallback before = OTF2_Error_RegisterCallback(note_failure, &archive);
     bool written = events_stream(recording, otf2_trace_take, trace,
-                                 &(struct progress){tell_reading, &archive}) &&
+                                 &(struct progress){report_reading, &archive}) &&
                    write_archive(&archive, folder, name, recording);
     OTF2_Error_RegisterCallback(before, NULL);
     if (trace->spool.failure)

@@ -96,7 +96,7 @@ void canvas_tint(struct canvas *canvas, struct rect rect, enum role role)
             style->attributes |= tint.attributes;
             if (tint.foreground)
                 style->foreground = tint.foreground;
-            /* A background that is not the paper's is part of a chart, and tells something. */
+            /* A background that is not the paper's is part of a chart, and means something. */
             if (tint.background && (tint.foreground || style->background == paper))
                 style->background = tint.background;
         }

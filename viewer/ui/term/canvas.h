@@ -61,7 +61,7 @@ static inline struct style canvas_style(const struct canvas *canvas, enum role r
     return canvas->theme.styles[role];
 }
 
-/* Whether shapes must tell what colours otherwise do. */
+/* Whether shapes must show what colours otherwise do. */
 static inline bool canvas_patterned(const struct canvas *canvas)
 {
     return canvas->theme.patterns || canvas->ascii;

@@ -1,8 +1,7 @@
 #include "ui/term/colour.h"
 
-#include "base/array.h"
-
 #include <math.h>
+#include <stdbool.h>
 #include <sys/param.h>
 
 enum { CUBE = 16, GREYS = 232, BLACK = 0, WHITE = 7, BRIGHT = 8 };
@@ -20,8 +19,8 @@ uint32_t colour_rgb(uint32_t colour, uint32_t otherwise)
                                      0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000, 0x00ff00, 0xffff00,
                                      0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff};
     uint32_t value = colour & COLOUR_VALUE;
-    if (colour_sort(colour) != COLOUR_INDEXED)
-        return colour_sort(colour) == COLOUR_RGB ? value : otherwise;
+    if (colour_kind(colour) != COLOUR_INDEXED)
+        return colour_kind(colour) == COLOUR_RGB ? value : otherwise;
     if (value < CUBE)
         return basic[value];
     if (value >= GREYS)
@@ -39,7 +38,7 @@ double colour_lightness(uint32_t colour)
 
 uint32_t colour_blend(uint32_t from, uint32_t to, double share)
 {
-    if (colour_sort(from) != COLOUR_RGB || colour_sort(to) != COLOUR_RGB)
+    if (colour_kind(from) != COLOUR_RGB || colour_kind(to) != COLOUR_RGB)
         return share < 0.5 ? from : to;
     uint32_t rgb = 0;
     for (int i = 0; i < 3; i++)
@@ -96,14 +95,14 @@ static uint32_t nearest_of_16(uint32_t rgb)
 
 uint32_t colour_reduce(uint32_t colour, enum depth depth)
 {
-    if (colour_sort(colour) < COLOUR_INDEXED || depth == DEPTH_TRUE)
+    if (colour_kind(colour) < COLOUR_INDEXED || depth == DEPTH_TRUE)
         return colour;
     if (depth == DEPTH_NONE)
         return COLOUR_DEFAULT;
     uint32_t index = colour & COLOUR_VALUE;
     if (depth == DEPTH_256)
-        return colour_sort(colour) == COLOUR_RGB ? COLOUR_INDEXED | nearest_of_256(index) : colour;
-    if (colour_sort(colour) == COLOUR_RGB || index >= CUBE)
+        return colour_kind(colour) == COLOUR_RGB ? COLOUR_INDEXED | nearest_of_256(index) : colour;
+    if (colour_kind(colour) == COLOUR_RGB || index >= CUBE)
         index = nearest_of_16(colour_rgb(colour, 0));
     if (depth == DEPTH_8)
         index = index == BRIGHT + BLACK ? 6 : index % BRIGHT; /* grey would vanish: take cyan */

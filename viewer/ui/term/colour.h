@@ -1,10 +1,9 @@
 /* Colours, and their nearest forms on terminals that have fewer. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-/* A colour is a uint32_t: one of these sorts, plus an index or 0xRRGGBB. */
+/* A colour is a uint32_t: one of these kinds, plus an index or 0xRRGGBB. */
 enum {
     COLOUR_NONE = 0,          /* leaves what is there */
     COLOUR_DEFAULT = 1 << 24, /* the terminal's own */
@@ -15,7 +14,7 @@ enum {
 
 enum depth { DEPTH_NONE, DEPTH_8, DEPTH_16, DEPTH_256, DEPTH_TRUE };
 
-static inline uint32_t colour_sort(uint32_t colour)
+static inline uint32_t colour_kind(uint32_t colour)
 {
     return colour & ~(uint32_t)COLOUR_VALUE;
 }

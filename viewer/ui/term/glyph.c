@@ -1,6 +1,5 @@
 #include "ui/term/glyph.h"
 
-#include <stdbool.h>
 #include <wchar.h>
 
 uint32_t glyph_ascii(uint32_t glyph)

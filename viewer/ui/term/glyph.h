@@ -1,7 +1,6 @@
 /* The characters that screens draw with. */
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
 
 /* What stands in for a character on a terminal that has only ASCII. */

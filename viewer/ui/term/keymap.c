@@ -7,57 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-const struct binding keymap[] = {
-    {ACTION_SCREEN, {'1', '2', '3', '4', '5', '6', '7'}, "change screen", "Move"},
-    {ACTION_UP, {PRESS_UP, 'k'}, "up", NULL},
-    {ACTION_DOWN, {PRESS_DOWN, 'j'}, "down", NULL},
-    {ACTION_LEFT, {PRESS_LEFT, 'h'}, "left", NULL},
-    {ACTION_RIGHT, {PRESS_RIGHT, 'l'}, "right", NULL},
-    {ACTION_PAGE_UP, {PRESS_PAGE_UP, PRESS_CONTROL('b')}, "a page back", NULL},
-    {ACTION_PAGE_DOWN, {PRESS_PAGE_DOWN, PRESS_CONTROL('f')}, "a page on", NULL},
-    {ACTION_FIRST, {PRESS_HOME, 'g'}, "to the first", NULL},
-    {ACTION_LAST, {PRESS_END, 'G'}, "to the last", NULL},
-    {ACTION_OPEN, {PRESS_ENTER}, "drill down", NULL},
-    {ACTION_BACK, {PRESS_ESCAPE, PRESS_BACKSPACE}, "go back", NULL},
-    {ACTION_NEXT_PART, {PRESS_TAB}, "next panel", NULL},
-    {ACTION_PREVIOUS_PART, {PRESS_BACK_TAB}, "previous panel", NULL},
-
-    {ACTION_PAUSE, {' '}, "pause or play", "Time"},
-    {ACTION_STEP_BACK, {','}, "a sample back", NULL},
-    {ACTION_STEP, {'.'}, "a sample on", NULL},
-    {ACTION_REWIND, {'['}, "seek back", NULL},
-    {ACTION_FORWARD, {']'}, "seek on", NULL},
-    {ACTION_SLOWER, {'s'}, "slower, to 0.1x", NULL},
-    {ACTION_FASTER, {'f'}, "faster, to 100x", NULL},
-    {ACTION_JUMP, {'@'}, "jump to a time or range", NULL},
-    {ACTION_START, {'0'}, "to the start", NULL},
-    {ACTION_NOW, {'$'}, "to now, or the end", NULL},
-    {ACTION_MARK, {'v'}, "mark an end of a range", NULL},
-    {ACTION_UNMARK, {'x'}, "drop the range", NULL},
-
-    {ACTION_SEARCH, {'/', PRESS_F0 + 3}, "search", "Look"},
-    {ACTION_NEXT_MATCH, {'n'}, "next match", NULL},
-    {ACTION_PREVIOUS_MATCH, {'N'}, "previous match", NULL},
-    {ACTION_FILTER, {'\\', PRESS_F0 + 4}, "filter rows", NULL},
-    {ACTION_SORT_NEXT, {'>', PRESS_F0 + 6}, "sort by the next column", NULL},
-    {ACTION_SORT_PREVIOUS, {'<'}, "sort by the one before", NULL},
-    {ACTION_INVERT, {'I'}, "invert the order", NULL},
-    {ACTION_ZOOM_IN, {'+', '='}, "zoom in", NULL},
-    {ACTION_ZOOM_OUT, {'-'}, "zoom out", NULL},
-    {ACTION_GROUP, {'b'}, "by rank, node or thread", NULL},
-    {ACTION_MEASURE, {'m'}, "another measure or form", NULL},
-    {ACTION_TRANSPOSE, {'t'}, "transpose a table", NULL},
-    {ACTION_TABLE, {':'}, "any table, by its SPEC", NULL},
-
-    {ACTION_THEME, {'T', PRESS_F0 + 2}, "next theme", "Viewer"},
-    {ACTION_PATTERNS, {'P'}, "patterns on or off", NULL},
-    {ACTION_MOUSE, {'M'}, "mouse on or off", NULL},
-    {ACTION_REDRAW, {PRESS_CONTROL('l')}, "redraw", NULL},
-    {ACTION_SUSPEND, {PRESS_CONTROL('z')}, "suspend the viewer", NULL},
-    {ACTION_HELP, {'?', PRESS_F0 + 1}, "this help", NULL},
-    {ACTION_QUIT, {'q', PRESS_F0 + 10, PRESS_CONTROL('c')}, "quit", NULL},
-    {ACTION_NONE, {0}, NULL, NULL},
-};
+#define ACTION_BIND(id, group, help, ...) {ACTION_##id, {__VA_ARGS__}, help, group},
+const struct binding keymap[] = {KEYMAP_EACH_ACTION(ACTION_BIND){ACTION_NONE}};
 
 static const struct named_key {
     uint32_t key;

@@ -32,57 +32,62 @@ struct press {
     int x, y; /* of the mouse */
 };
 
+/* Each action, with the heading that it starts in help, its own help, and its keys. */
+/* clang-format off */
+#define KEYMAP_EACH_ACTION(X) \
+    X(SCREEN,         "Move",   "change screen",           '1', '2', '3', '4', '5', '6', '7') \
+    X(UP,             NULL,     "up",                      PRESS_UP, 'k') \
+    X(DOWN,           NULL,     "down",                    PRESS_DOWN, 'j') \
+    X(LEFT,           NULL,     "left",                    PRESS_LEFT, 'h') \
+    X(RIGHT,          NULL,     "right",                   PRESS_RIGHT, 'l') \
+    X(PAGE_UP,        NULL,     "a page back",             PRESS_PAGE_UP, PRESS_CONTROL('b')) \
+    X(PAGE_DOWN,      NULL,     "a page on",               PRESS_PAGE_DOWN, PRESS_CONTROL('f')) \
+    X(FIRST,          NULL,     "to the first",            PRESS_HOME, 'g') \
+    X(LAST,           NULL,     "to the last",             PRESS_END, 'G') \
+    X(OPEN,           NULL,     "drill down",              PRESS_ENTER) \
+    X(BACK,           NULL,     "go back",                 PRESS_ESCAPE, PRESS_BACKSPACE) \
+    X(NEXT_PART,      NULL,     "next panel",              PRESS_TAB) \
+    X(PREVIOUS_PART,  NULL,     "previous panel",          PRESS_BACK_TAB) \
+    \
+    X(PAUSE,          "Time",   "pause or play",           ' ') \
+    X(STEP_BACK,      NULL,     "a sample back",           ',') \
+    X(STEP,           NULL,     "a sample on",             '.') \
+    X(REWIND,         NULL,     "seek back",               '[') \
+    X(FORWARD,        NULL,     "seek on",                 ']') \
+    X(SLOWER,         NULL,     "slower, to 0.1x",         's') \
+    X(FASTER,         NULL,     "faster, to 100x",         'f') \
+    X(JUMP,           NULL,     "jump to a time or range", '@') \
+    X(START,          NULL,     "to the start",            '0') \
+    X(NOW,            NULL,     "to now, or the end",      '$') \
+    X(MARK,           NULL,     "mark an end of a range",  'v') \
+    X(UNMARK,         NULL,     "drop the range",          'x') \
+    \
+    X(SEARCH,         "Look",   "search",                  '/', PRESS_F0 + 3) \
+    X(NEXT_MATCH,     NULL,     "next match",              'n') \
+    X(PREVIOUS_MATCH, NULL,     "previous match",          'N') \
+    X(FILTER,         NULL,     "filter rows",             '\\', PRESS_F0 + 4) \
+    X(SORT_NEXT,      NULL,     "sort by the next column", '>', PRESS_F0 + 6) \
+    X(SORT_PREVIOUS,  NULL,     "sort by the one before",  '<') \
+    X(INVERT,         NULL,     "invert the order",        'I') \
+    X(ZOOM_IN,        NULL,     "zoom in",                 '+', '=') \
+    X(ZOOM_OUT,       NULL,     "zoom out",                '-') \
+    X(GROUP,          NULL,     "by rank, node or thread", 'b') \
+    X(MEASURE,        NULL,     "another measure or form", 'm') \
+    X(TRANSPOSE,      NULL,     "transpose a table",       't') \
+    X(TABLE,          NULL,     "any table, by its SPEC",  ':') \
+    \
+    X(THEME,          "Viewer", "next theme",              'T', PRESS_F0 + 2) \
+    X(PATTERNS,       NULL,     "patterns on or off",      'P') \
+    X(MOUSE,          NULL,     "mouse on or off",         'M') \
+    X(REDRAW,         NULL,     "redraw",                  PRESS_CONTROL('l')) \
+    X(SUSPEND,        NULL,     "suspend the viewer",      PRESS_CONTROL('z')) \
+    X(HELP,           NULL,     "this help",               '?', PRESS_F0 + 1) \
+    X(QUIT,           NULL,     "quit",                    'q', PRESS_F0 + 10, PRESS_CONTROL('c'))
+
+#define ACTION_ENUMERATE(id, ...) ACTION_##id,
 enum action {
     ACTION_NONE,
-
-    ACTION_UP,
-    ACTION_DOWN,
-    ACTION_LEFT,
-    ACTION_RIGHT,
-    ACTION_PAGE_UP,
-    ACTION_PAGE_DOWN,
-    ACTION_FIRST,
-    ACTION_LAST,
-    ACTION_OPEN,
-    ACTION_BACK,
-    ACTION_NEXT_PART,
-    ACTION_PREVIOUS_PART,
-    ACTION_SCREEN, /* the argument is its index */
-
-    ACTION_PAUSE,
-    ACTION_STEP_BACK,
-    ACTION_STEP,
-    ACTION_REWIND,
-    ACTION_FORWARD,
-    ACTION_SLOWER,
-    ACTION_FASTER,
-    ACTION_JUMP,
-    ACTION_START,
-    ACTION_NOW,
-    ACTION_MARK,
-    ACTION_UNMARK,
-
-    ACTION_SEARCH,
-    ACTION_NEXT_MATCH,
-    ACTION_PREVIOUS_MATCH,
-    ACTION_FILTER,
-    ACTION_SORT_NEXT,
-    ACTION_SORT_PREVIOUS,
-    ACTION_INVERT,
-    ACTION_ZOOM_IN,
-    ACTION_ZOOM_OUT,
-    ACTION_GROUP,
-    ACTION_MEASURE,
-    ACTION_TRANSPOSE,
-    ACTION_TABLE,
-
-    ACTION_THEME,
-    ACTION_PATTERNS,
-    ACTION_MOUSE,
-    ACTION_REDRAW,
-    ACTION_SUSPEND,
-    ACTION_HELP,
-    ACTION_QUIT,
+    KEYMAP_EACH_ACTION(ACTION_ENUMERATE) /* the argument of ACTION_SCREEN is its index */
 
     /* Only the mouse does these; the argument says where. */
     ACTION_PICK_ROW,
@@ -91,8 +96,8 @@ enum action {
     ACTION_SORT_BY,
     ACTION_SEEK,
     ACTION_ANSWER,
-    ACTIONS
 };
+/* clang-format on */
 
 enum { KEYMAP_MAX_KEYS = 7 };
 

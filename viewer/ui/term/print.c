@@ -19,11 +19,11 @@ bool print_same_style(const struct style *one, const struct style *other)
 static void print_colour(FILE *out, uint32_t colour, unsigned base)
 {
     unsigned value = colour & COLOUR_VALUE;
-    if (colour_sort(colour) == COLOUR_RGB)
+    if (colour_kind(colour) == COLOUR_RGB)
         fprintf(out, ";%u;2;%u;%u;%u", base + 8, value >> 16, value >> 8 & 0xff, value & 0xff);
-    else if (colour_sort(colour) == COLOUR_INDEXED && value >= 16)
+    else if (colour_kind(colour) == COLOUR_INDEXED && value >= 16)
         fprintf(out, ";%u;5;%u", base + 8, value);
-    else if (colour_sort(colour) == COLOUR_INDEXED)
+    else if (colour_kind(colour) == COLOUR_INDEXED)
         fprintf(out, ";%u", value < 8 ? base + value : base + 60 + value - 8);
 }
 

@@ -1,10 +1,7 @@
 /* Blocks and lines are drawn as shapes, as terminals draw them, because fonts leave gaps. */
 #include "ui/term/print.h"
 
-#include "base/array.h"
-#include "base/markup.h"
-
-#include <string.h>
+#include "base/text.h"
 
 enum { WIDTH = 9, HEIGHT = 19, BASELINE = 14, MARGIN = 10 };
 
@@ -57,7 +54,7 @@ static void print_dots(FILE *out, uint32_t braille, struct rect box, unsigned co
                       colour);
 }
 
-/* These take a run of equal cells, and return false if it is not of their sort. */
+/* These take a run of equal cells, and return false if it is not of their kind. */
 static bool print_block(FILE *out, uint32_t glyph, struct rect box, unsigned colour)
 {
     if (glyph >= L'▁' && glyph <= L'█')
@@ -101,7 +98,7 @@ static void print_word(FILE *out, const struct cell *cells, struct rect box, uns
             cells->style.attributes & STYLE_BOLD ? " font-weight=\"bold\"" : "",
             cells->style.attributes & STYLE_UNDERLINE ? " text-decoration=\"underline\"" : "");
     for (int i = 0; i < box.width / WIDTH; i++)
-        markup_text(out, print_cell(&cells[i], bytes));
+        text_write_markup(out, print_cell(&cells[i], bytes));
     fputs("</text>", out);
 }
 

@@ -9,8 +9,6 @@
 #include "ui/term/print.h"
 
 #include <errno.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -292,12 +290,10 @@ static bool translate(wint_t code, struct press *press)
 static bool read_press(struct press *press)
 {
     wint_t code;
-    for (int sort; (sort = get_wch(&code)) != ERR;) {
-        *press = (struct press){code == '\n'   ? PRESS_ENTER
-                                : code == '\b' ? PRESS_BACKSPACE
-                                               : code,
-                                0, 0};
-        if (sort == OK || translate(code, press))
+    for (int kind; (kind = get_wch(&code)) != ERR;) {
+        uint32_t key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : code;
+        *press = (struct press){.key = key};
+        if (kind == OK || translate(code, press))
             return true;
     }
     return false;

@@ -3,72 +3,31 @@
 #include "base/array.h"
 #include "base/config.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <ctype.h>
-#include <glob.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 static const char default_name[] = "dark";
 static const unsigned char default_text[] = {
 #include "dark.ini.inc"
 };
 
-static const char *const role_names[ROLES + 1] = {
-    [ROLE_TEXT] = "text",
-    [ROLE_STRONG] = "strong",
-    [ROLE_DIM] = "dim",
-    [ROLE_TRACK] = "track",
-    [ROLE_ACCENT] = "accent",
-    [ROLE_BORDER] = "border",
-    [ROLE_FOCUS] = "focus",
-    [ROLE_HEADING] = "heading",
-    [ROLE_SELECTED] = "selected",
-    [ROLE_BAR] = "bar",
-    [ROLE_TAB] = "tab",
-    [ROLE_KEY] = "key",
-    [ROLE_MATCH] = "match",
-    [ROLE_GOOD] = "good",
-    [ROLE_WARNING] = "warning",
-    [ROLE_BAD] = "bad",
-    [ROLE_COMPUTE] = "compute",
-    [ROLE_P2P] = "p2p",
-    [ROLE_COLLECTIVE] = "collective",
-    [ROLE_WAIT] = "wait",
-    [ROLE_IO] = "io",
-    [ROLE_OTHER] = "other",
-    [ROLE_HEAT_LOW] = "heat-low",
-    [ROLE_HEAT_MID] = "heat-mid",
-    [ROLE_HEAT_HIGH] = "heat-high",
-};
+#define ROLE_NAME(id, name) name,
+static const char *const role_names[] = {THEME_EACH_ROLE(ROLE_NAME) NULL};
 
 /* The 16 colours by index, the attributes in the order of their bits, and the rest. */
 enum { WORD_BOLD = 16, WORD_DEFAULT = 20, WORD_ON };
-static const char *const style_words[] = {"black",
-                                          "red",
-                                          "green",
-                                          "yellow",
-                                          "blue",
-                                          "magenta",
-                                          "cyan",
-                                          "white",
-                                          "bright-black",
-                                          "bright-red",
-                                          "bright-green",
-                                          "bright-yellow",
-                                          "bright-blue",
-                                          "bright-magenta",
-                                          "bright-cyan",
-                                          "bright-white",
-                                          "bold",
-                                          "dim",
-                                          "underline",
-                                          "reverse",
-                                          "default",
-                                          "on",
-                                          NULL};
+/* clang-format off */
+static const char *const style_words[] = {
+    "black", "red", "green", "yellow", "blue", "magenta", "cyan", "white",
+    "bright-black", "bright-red", "bright-green", "bright-yellow",
+    "bright-blue", "bright-magenta", "bright-cyan", "bright-white",
+    "bold", "dim", "underline", "reverse",
+    "default", "on", NULL,
+};
+/* clang-format on */
 
 static bool parse_number(const char *word, uint32_t *colour, struct error *error)
 {
@@ -165,39 +124,26 @@ bool theme_parse(const char *name, const void *bytes, size_t size, struct theme 
 }
 
 /* The user's files come first, so that they replace installed ones of the same name. */
-static void find_files(const char *installed, glob_t *files)
+static char **find_files(const char *installed)
 {
-    char *own = path_of_settings("themes"), pattern[4096];
-    const char *folders[] = {own, installed};
-    *files = (glob_t){0};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (!folders[i])
-            continue;
-        snprintf(pattern, sizeof pattern, "%s/*.ini", folders[i]);
-        glob(pattern, files->gl_pathc ? GLOB_APPEND : 0, NULL, files);
-    }
+    char *own = path_of_settings("themes"), **files = NULL;
+    path_list(&files, own, "*.ini");
+    path_list(&files, installed, "*.ini");
     free(own);
+    return files;
 }
 
 /* The names of the files, then the built-in theme's, then NULL. */
-static char **name_files(const glob_t *files)
+static char **name_files(char *const *files)
 {
     char **names = NULL;
-    for (size_t i = 0; i < files->gl_pathc; i++) {
-        char *name = array_text(strrchr(files->gl_pathv[i], '/') + 1);
-        *strrchr(name, '.') = '\0';
-        arrput(names, name);
+    for (size_t i = 0; i < arrlenu(files); i++) {
+        arrput(names, array_text(basename(files[i])));
+        *strrchr(arrlast(names), '.') = '\0';
     }
     arrput(names, array_text(default_name));
     arrput(names, NULL);
     return names;
-}
-
-static void free_names(char **names)
-{
-    for (size_t i = 0; names[i]; i++)
-        free(names[i]);
-    arrfree(names);
 }
 
 static bool read_file(const char *path, const char *name, struct theme *theme, struct error *error)
@@ -216,23 +162,18 @@ bool theme_load(const char *name, const char *installed, struct theme *theme, st
     if (strchr(name, '/') || (suffix && strcmp(suffix, ".ini") == 0))
         return read_file(name, name, theme, error);
 
-    glob_t files;
-    find_files(installed, &files);
-    char **names = name_files(&files);
+    char **files = find_files(installed), **names = name_files(files);
     int index = config_choose(name, (const char *const *)names, "theme", error);
-    bool done =
-        index >= 0 && read_file((size_t)index < files.gl_pathc ? files.gl_pathv[index] : NULL,
-                                names[index], theme, error);
-    free_names(names);
-    globfree(&files);
+    bool done = index >= 0 &&
+                read_file(index < arrlen(files) ? files[index] : NULL, names[index], theme, error);
+    text_free_all(names);
+    text_free_all(files);
     return done;
 }
 
 char *theme_after(const char *current, const char *installed)
 {
-    glob_t files;
-    find_files(installed, &files);
-    char **names = name_files(&files);
+    char **files = find_files(installed), **names = name_files(files);
     const char *first = default_name, *next = NULL;
     for (size_t i = 0; names[i]; i++) {
         if (strcasecmp(names[i], first) < 0)
@@ -241,8 +182,8 @@ char *theme_after(const char *current, const char *installed)
             next = names[i];
     }
     char *name = array_text(next ? next : first);
-    free_names(names);
-    globfree(&files);
+    text_free_all(names);
+    text_free_all(files);
     return name;
 }
 

@@ -9,34 +9,38 @@
 
 #include <stddef.h>
 
-enum role {
-    ROLE_TEXT,
-    ROLE_STRONG,
-    ROLE_DIM,
-    ROLE_TRACK,
-    ROLE_ACCENT,
-    ROLE_BORDER,
-    ROLE_FOCUS,
-    ROLE_HEADING,
-    ROLE_SELECTED,
-    ROLE_BAR,
-    ROLE_TAB,
-    ROLE_KEY,
-    ROLE_MATCH,
-    ROLE_GOOD,
-    ROLE_WARNING,
-    ROLE_BAD,
-    ROLE_COMPUTE,
-    ROLE_P2P,
-    ROLE_COLLECTIVE,
-    ROLE_WAIT,
-    ROLE_IO,
-    ROLE_OTHER,
-    ROLE_HEAT_LOW,
-    ROLE_HEAT_MID,
-    ROLE_HEAT_HIGH,
-    ROLES
-};
+/* Each role, with its name in a theme file. */
+/* clang-format off */
+#define THEME_EACH_ROLE(X) \
+    X(TEXT,       "text") \
+    X(STRONG,     "strong") \
+    X(DIM,        "dim") \
+    X(TRACK,      "track") \
+    X(ACCENT,     "accent") \
+    X(BORDER,     "border") \
+    X(FOCUS,      "focus") \
+    X(HEADING,    "heading") \
+    X(SELECTED,   "selected") \
+    X(BAR,        "bar") \
+    X(TAB,        "tab") \
+    X(KEY,        "key") \
+    X(MATCH,      "match") \
+    X(GOOD,       "good") \
+    X(WARNING,    "warning") \
+    X(BAD,        "bad") \
+    X(COMPUTE,    "compute") \
+    X(P2P,        "p2p") \
+    X(COLLECTIVE, "collective") \
+    X(WAIT,       "wait") \
+    X(IO,         "io") \
+    X(OTHER,      "other") \
+    X(HEAT_LOW,   "heat-low") \
+    X(HEAT_MID,   "heat-mid") \
+    X(HEAT_HIGH,  "heat-high")
+
+#define ROLE_ENUMERATE(id, name) ROLE_##id,
+enum role { THEME_EACH_ROLE(ROLE_ENUMERATE) ROLES };
+/* clang-format on */
 
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_UNDERLINE = 4, STYLE_REVERSE = 8 };
 

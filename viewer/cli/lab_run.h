@@ -1,10 +1,8 @@
-/* What the actions of mpitop lab share. lab.c reads the request; lab_run.c builds and runs. */
+/* The actions of mpitop lab that work on one lab: start, run and check. */
 #pragma once
 
 #include "cli/watch.h"
-#include "course/lab_folder.h"
-
-#define LAB_INSTALLED "share/mpitop/labs"
+#include "course/lab.h"
 
 struct lab_request {
     struct lab lab;
