@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/array.h"
+#include "import/fields.h"
 #include "import/statistics.h"
 #include "query/query.h"
-#include "report/delimited.h"
 #include "simulate/random_job.h"
 #include "store/recording.h"
 
@@ -20,7 +20,7 @@ static char *written(const struct table *tables, size_t count, char separator)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     for (size_t i = 0; i < count; i++)
-        delimited_write(out, &tables[i], separator);
+        fields_write_table(out, &tables[i], separator);
     fclose(out);
     return text;
 }

@@ -48,8 +48,8 @@ static int run(int argc, char **argv)
 {
     struct launch launch = {0};
     struct watch watch = {0};
-    long ranks = default_ranks(),
-         seconds = terminal_present() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
+    long ranks = default_ranks();
+    long seconds = terminal_present() ? SECONDS_WATCHED : SECONDS_UNWATCHED;
     for (int key; (key = command_option(argc, argv)) != -1;) {
         if (key == 'n')
             ranks = command_number(1, MAX_RANKS);

@@ -120,8 +120,7 @@ static struct launch workspace_launch(struct workspace *workspace,
     mpis_stay_local();
     arrput(workspace->argv, array_text(workspace->mpich.launcher.path));
     arrput(workspace->argv, array_text("-n"));
-    arrput(workspace->argv,
-           text_format("%g", request->ranks ? (double)request->ranks : lab->ranks));
+    arrput(workspace->argv, text_format("%ld", request->ranks ? request->ranks : (long)lab->ranks));
     arrput(workspace->argv, path_join(workspace->scratch, lab->name, ""));
     text_add_words(&workspace->argv, lab->arguments);
     arrput(workspace->argv, NULL);
@@ -185,9 +184,8 @@ int lab_run(const struct lab_request *request)
         source = path_join(request->lab.folder, LAB_EXERCISE, "");
     struct workspace workspace;
     struct error error;
-    int status = workspace_open(&workspace, &request->lab, source, &error)
-                     ? watch_lab(&workspace, request)
-                     : command_error(&error);
+    bool ready = workspace_open(&workspace, &request->lab, source, &error);
+    int status = ready ? watch_lab(&workspace, request) : command_error(&error);
     workspace_close(&workspace);
     free(source);
     return status;

@@ -2,9 +2,9 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "import/fields.h"
 #include "import/statistics.h"
 #include "profile/run.h"
-#include "report/delimited.h"
 #include "report/grid.h"
 #include "report/json.h"
 #include "report/page.h"
@@ -61,7 +61,7 @@ static void read_options(struct request *request, int argc, char **argv)
 static void write_delimited(const struct table *tables, enum format format)
 {
     for (size_t i = 0; i < arrlenu(tables); i++)
-        delimited_write(stdout, &tables[i], format == FORMAT_CSV ? ',' : '\t');
+        fields_write_table(stdout, &tables[i], format == FORMAT_CSV ? ',' : '\t');
 }
 
 static int report_missing(const struct request *request, const struct spec *spec,
@@ -240,7 +240,7 @@ static void list_name(char ***lines, const char *name)
 static void list_names(char ***lines)
 {
     for (int i = 0; i < DIMENSIONS; i++)
-        list_name(lines, dimension_name(i));
+        list_name(lines, i == DIMENSION_BIN ? dimension_alias(i) : dimension_name(i));
     arrput(*lines, array_text("The statistics are:"));
     for (int i = 0; i < STATISTICS; i++)
         list_name(lines, statistic_name(i));

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/human.h"
-#include "query/spec.h"
+#include "query/table.h"
 
 #include <stdio.h>
 
@@ -35,9 +35,10 @@ bool fields_read_number(struct fields_marks *marks, const char *field, bool whol
 /* At the end of the file: a number that may have been misread, or NULL. */
 const struct fields_mark *fields_ambiguous(const struct fields_marks *marks);
 
-void fields_write_label(FILE *out, const char *label, char separator);
+/* The title in the corner, then a line for each row, as import/statistics.h reads them back. */
+void fields_write_table(FILE *out, const struct table *table, char separator);
 
-/* The label that fields_write_label() was given for a field. */
+/* The label that fields_write_table() wrote as a field. */
 const char *fields_label(const char *field);
 
 /*
