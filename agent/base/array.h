@@ -24,6 +24,8 @@ char *array_text(const char *text) __attribute__((returns_nonnull, malloc));
 /* Empties an array and keeps its memory. */
 #define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
 
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,8 +1,8 @@
 #include "calls/agent.h"
 
 #include "calls/call.h"
+#include "measure/meter.h"
 #include "measure/process.h"
-#include "measure/region.h"
 #include "stream/sender.h"
 
 #include <string.h>
@@ -24,7 +24,7 @@ static const struct {
     const char *name;
 } symbols[SYMBOLS] = {ALL_ROWS(NAMES)};
 
-static const struct agent agent = {region_begin, region_end, {ALL_ROWS(ADDRESSES)}};
+static const struct agent agent = {meter_begin_region, meter_end_region, {ALL_ROWS(ADDRESSES)}};
 
 void *calls_real[SYMBOLS];
 

@@ -56,8 +56,7 @@ HOT void call_disarm(bool *unfinished)
     *unfinished = false;
 }
 
-/* Makes the library's call, which an exception from an error handler or a cancellation may leave.
- */
+/* Makes the library's call, which an error handler's exception or a cancellation may leave. */
 #define GUARDED(counts, expression)                                                                \
     ({                                                                                             \
         __attribute__((cleanup(call_abandon_if))) bool unfinished = (counts);                      \

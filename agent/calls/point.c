@@ -335,8 +335,7 @@ HOOK(claim_posted)
         call_post(call, *a->request, awaited(call, 0), NULL, REQUEST_READS);
 }
 
-/* Partitioned requests match each other once, when they are made, so their messages get no numbers.
- */
+/* Partitioned requests match once, when they are made, so their messages get no numbers. */
 static void prepare_parts(struct call *call, struct arguments *a, enum wire_leg_role role)
 {
     if (!call_succeeded(call) || a->peer == MPI_PROC_NULL)

@@ -107,14 +107,36 @@ static void end_burst_at_boundary(struct meter *meter)
     meter_end_burst(meter, now, WIRE_NONE, PEEK(*meter->cpu));
 }
 
-void meter_change_region(struct meter *meter, uint32_t region, bool entry)
+static void change_region(struct meter *meter, bool entry)
 {
     end_burst_at_boundary(meter);
-    meter->now.region = region;
+    meter->now.region = region_now();
     meter->entered = entry;
     meter->boundary = true;
     meter->other_bar = 0;
     meter_close(meter);
+}
+
+/* A region inside a callback from MPI is part of that call's time. */
+static bool may_mark(const char *name)
+{
+    return name && !(meter_self && meter_self->now.frame);
+}
+
+void meter_begin_region(const char *name)
+{
+    if (!may_mark(name))
+        return;
+    struct meter *meter = meter_self ? meter_self : meter_attach();
+    region_begin(name);
+    if (meter)
+        change_region(meter, true);
+}
+
+void meter_end_region(const char *name)
+{
+    if (may_mark(name) && region_end(name) && meter_self)
+        change_region(meter_self, false);
 }
 
 uint64_t meter_turn(struct meter *meter)

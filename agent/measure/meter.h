@@ -78,8 +78,9 @@ struct meter *meter_attach(void);
 /* Memory for the present call, or NULL. */
 void *meter_scratch(struct meter *meter, size_t size);
 
-/* Ends the present burst at a boundary, and goes on in `region`. */
-void meter_change_region(struct meter *meter, uint32_t region, bool entry);
+/* The program's marks, each of which ends the present burst at a boundary. */
+void meter_begin_region(const char *name);
+void meter_end_region(const char *name);
 
 /* For the sender: all meters, the newest first. They are never freed. */
 struct meter *meter_list(void);

@@ -1,5 +1,4 @@
-/* For the sender: one thread's share of a harvest, and its conversion to cells, spans and a state.
- */
+/* For the sender: one thread's share of a harvest, converted to cells, spans and a state. */
 #pragma once
 
 #include "measure/meter.h"

@@ -1,7 +1,7 @@
 #include "measure/region.h"
 
-#include "measure/meter.h"
 #include "measure/table.h"
+#include "wire/sample.h"
 
 #include <string.h>
 
@@ -50,30 +50,17 @@ static uint32_t find(uint32_t parent, const char *name)
     return id ? (uint32_t)*id : add(key, parent, name, hash);
 }
 
-/* A region inside a callback from MPI is part of that call's time. */
-static bool may_mark(const char *name)
-{
-    return name && !(meter_self && meter_self->now.frame);
-}
-
 void region_begin(const char *name)
 {
-    if (!may_mark(name))
-        return;
-    struct meter *meter = meter_self ? meter_self : meter_attach();
     uint32_t region = place.folded ? WIRE_OTHER : find(place.region, name);
     if (region == WIRE_OTHER)
         place.folded++;
     else
         place.region = region;
-    if (meter)
-        meter_change_region(meter, region, true);
 }
 
-void region_end(const char *name)
+bool region_end(const char *name)
 {
-    if (!may_mark(name))
-        return;
     if (place.folded) {
         place.folded--;
     } else {
@@ -82,11 +69,10 @@ void region_end(const char *name)
         while (open != WIRE_NONE && region_get(open)->hash != hash)
             open = region_get(open)->parent;
         if (open == WIRE_NONE)
-            return;
+            return false;
         place.region = region_get(open)->parent;
     }
-    if (meter_self)
-        meter_change_region(meter_self, region_now(), false);
+    return true;
 }
 
 uint32_t region_now(void)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { REGION_LIMIT = 4096, REGION_NAME_LIMIT = 128 };
@@ -15,7 +16,9 @@ struct region {
 };
 
 void region_begin(const char *name);
-void region_end(const char *name);
+
+/* Also ends the regions inside it. False if none of that name is open. */
+bool region_end(const char *name);
 
 /* The calling thread's innermost region. */
 uint32_t region_now(void);

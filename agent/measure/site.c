@@ -159,8 +159,7 @@ static uint32_t unwind(uintptr_t address, struct hop **entered)
     return add_site(address);
 }
 
-/* The Fortran MPI_Gatherv asks for the communicator's size; mpi_comm_size_ is the program's call.
- */
+/* The Fortran MPI_Gatherv calls MPI_Comm_size itself; mpi_comm_size_ is the program's call. */
 static bool is_helper(struct hop *entered, const char *function)
 {
     if (!entered->symbol || PEEK(entered->own) == function)

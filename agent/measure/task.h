@@ -27,8 +27,7 @@ void task_refresh(void);
 /* A stb_ds array, which lasts until the next call of another function here. */
 struct task *task_list(void);
 
-/* The index of the task for a meter's thread, which may have ended. `last` was the meter's, or -1.
- */
+/* The task's index for a meter's thread, which may have ended. `last` was the meter's, or -1. */
 int task_of_meter(int32_t tid, int last, bool has_called);
 
 /* Gives ids to the threads that now deserve one, and appends new and changed records. */

@@ -111,8 +111,7 @@ void wire_batch_free(struct wire_batch *batch);
 struct wire_sample *wire_batch_append(struct wire_batch *batch, const struct wire_batch *from,
                                       const struct wire_sample *sample, unsigned tables);
 
-/* Gives every key and every leg of a batch to a function, to change their ids. `leg` may be NULL.
- */
+/* Gives every key and leg of a batch to a function, to change their ids. `leg` may be NULL. */
 void wire_batch_renumber(struct wire_batch *batch, void (*key)(void *context, struct wire_key *),
                          void (*leg)(void *context, struct wire_leg *), void *context);
 

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Starts every message. An agent and its collector come from one installation, so it never varies.
- */
+/* Starts every message. Agent and collector come from one installation, so it never varies. */
 enum { PROTOCOL = 0x6d7001 };
 
 static const char hex_digits[] = "0123456789abcdef";

@@ -1,8 +1,7 @@
 /* Two requests to the compiler that the inner loops rely on. */
 #pragma once
 
-/* For a function that is specialized by its caller's constants, or built for its instruction set.
- */
+/* For a function specialized by its caller's constants, or built for its instruction set. */
 #define INLINE static inline __attribute__((always_inline))
 
 /*

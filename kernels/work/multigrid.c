@@ -1,5 +1,4 @@
-/* mpitop-work multigrid: solves Poisson's equation in a basin, and compares with the exact answer.
- */
+/* mpitop-work multigrid: solves Poisson's equation in a basin, and checks the answer. */
 #include <math.h>
 
 #include "multigrid/multigrid.h"

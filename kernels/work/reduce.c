@@ -1,5 +1,4 @@
-/* mpitop-work reduce: times each reduction over a sweep of message sizes, and checks each result.
- */
+/* mpitop-work reduce: times each reduction over a sweep of sizes, and checks each result. */
 #include <math.h>
 #include <stdlib.h>
 

@@ -6,6 +6,7 @@
  */
 #include "base/array.h"
 #include "diagnose/efficiency.h"
+#include "diagnose/findings.h"
 #include "diagnose/hang.h"
 #include "diagnose/places.h"
 #include "profile/moment.h"

@@ -82,8 +82,7 @@ static void check_conversions(void)
     }
 }
 
-/* Arbitrary bits, special values, ordinary values, and differences so near 1 that any power fits.
- */
+/* Arbitrary bits, special and ordinary values, and differences so near 1 that any power fits. */
 static void fill_pair(enum element_type type, uint32_t power, void *x, void *y, size_t i)
 {
     static const double specials[] = {0,        -0.0,    1,        -1,       INFINITY, -INFINITY,

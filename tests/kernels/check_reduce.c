@@ -124,8 +124,7 @@ static void check_against_a_loop(void)
     }
 }
 
-/* 3 rows of 37 cells in a halo of NaN. Each row counts 3 and -4, times a scale, and masks out NaN.
- */
+/* 3 rows of 37 cells in a halo of NaN. Each counts 3 and -4, times a scale, and masks out NaN. */
 static void check_masked_norms(void)
 {
     enum { COLUMNS = 37, STRIDE = COLUMNS + 2, CELLS = 5 * STRIDE };

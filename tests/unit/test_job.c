@@ -62,11 +62,11 @@ TEST(a_command_is_quoted_for_a_shell_and_named_after_its_program)
     make_file("rsh", "", 0700);
     make_file("model.py", "", 0600);
     make_file("hosts", "", 0600);
-    assert_string_equal(command_line_program(WORDS("mpiexec.mpich", "-f", "hosts", "-launcher-exec",
-                                                   "./rsh", "env", "A=1", "./solver", "model.py")),
+    assert_string_equal(launchers_program(WORDS("mpiexec.mpich", "-f", "hosts", "-launcher-exec",
+                                                "./rsh", "env", "A=1", "./solver", "model.py")),
                         "solver");
-    assert_string_equal(command_line_program(WORDS("srun", "python3", "model.py")), "model.py");
-    assert_string_equal(command_line_program(WORDS("/no/such/srun", "-n2")), "srun");
+    assert_string_equal(launchers_program(WORDS("srun", "python3", "model.py")), "model.py");
+    assert_string_equal(launchers_program(WORDS("/no/such/srun", "-n2")), "srun");
     assert_true(launchers_include("aprun") && launchers_include("mpiexec.gforker"));
     assert_false(launchers_include("srunner") || launchers_include("python3"));
 }

@@ -106,7 +106,7 @@ static void *call_on(void *argument)
     int64_t *calls = argument;
     struct meter *meter = meter_attach();
     for (uint64_t seed = (uintptr_t)argument; !PEEK(harvests_over); ++*calls) {
-        (draw(&seed) % 8 ? region_end : region_begin)("region");
+        (draw(&seed) % 8 ? meter_end_region : meter_begin_region)("region");
         struct key key = call_key(WIRE_NONE, 0);
         key_set(&key, KEY_PEER, (uint32_t)(seed % 100));
         meter_end_burst(meter, meter_open(meter), WIRE_NONE, 0);

@@ -1,6 +1,6 @@
 #include "collect/destination.h"
 
-#include "launch/command_line.h"
+#include "launch/launchers.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,7 +16,7 @@ enum { MAX_NUMBER = 100000 };
 static void name_after_program(char *const *argv, const char *folder, char path[JOB_PATH_SIZE])
 {
     char program[48], when[16];
-    const char *name = command_line_program(argv);
+    const char *name = launchers_program(argv);
     snprintf(program, sizeof program, "%s", name + strspn(name, ".-"));
     for (char *at = program; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("._-+", *at))

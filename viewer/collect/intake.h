@@ -27,8 +27,7 @@ bool intake_message(struct intake *intake, struct wire_reader bytes, int64_t now
 /* Notes something that limits what the recording holds, once for each text. */
 void intake_trouble(struct intake *intake, const char *text, int64_t now);
 
-/* Whether every running process has reported up to `time`, but for those that have fallen silent.
- */
+/* Whether every running process has reported up to `time`, but for any that fell silent. */
 bool intake_reported(struct intake *intake, int64_t time);
 
 /* Marks as vanished the running processes that were last heard before `time`. */

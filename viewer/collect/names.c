@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Everything shares one table: a key is a hash that starts from the kind of record, or from these.
- */
+/* All share one table: a key is a hash that starts from the kind of record, or from these. */
 enum { CLAIM = WIRE_RECORD_KINDS, STEP };
 
 struct name_step {

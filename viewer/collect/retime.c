@@ -10,11 +10,6 @@ struct retime_since {
     int64_t from, to;
 };
 
-static int64_t clamp(int64_t value, int64_t low, int64_t high)
-{
-    return value < low ? low : value > high ? high : value;
-}
-
 static int64_t stretched(const struct retime_stretch *stretch, int64_t duration)
 {
     int64_t from = stretch->from_end - stretch->from_begin, to = stretch->end - stretch->begin;
@@ -26,9 +21,9 @@ static int64_t stretched(const struct retime_stretch *stretch, int64_t duration)
 
 static int64_t moved(const struct retime_stretch *stretch, int64_t time)
 {
-    int64_t inside = clamp(time, stretch->from_begin, stretch->from_end);
+    int64_t inside = CLAMP(time, stretch->from_begin, stretch->from_end);
     int64_t result = stretch->begin + stretched(stretch, inside - stretch->from_begin);
-    return clamp(result + time - inside, 1, WIRE_MAX_VALUE);
+    return CLAMP(result + time - inside, 1, WIRE_MAX_VALUE);
 }
 
 int64_t retime_time(const struct retime *retime, int64_t time)
@@ -45,8 +40,8 @@ static struct retime_stretch plan(const struct retime *retime, const struct wire
 
     /* Within half the uncertainty, following the estimate would only follow its noise. */
     int64_t correction = estimate.offset - offset;
-    correction -= clamp(correction, -estimate.error / 2, estimate.error / 2);
-    correction = clamp(correction, -duration / SLEW, duration / SLEW);
+    correction -= CLAMP(correction, -estimate.error / 2, estimate.error / 2);
+    correction = CLAMP(correction, -duration / SLEW, duration / SLEW);
 
     int64_t begin = sample->begin + offset > 0 ? sample->begin + offset : 1;
     return (struct retime_stretch){sample->begin, sample->end, begin,
@@ -55,7 +50,7 @@ static struct retime_stretch plan(const struct retime *retime, const struct wire
 
 static void add(int64_t *sum, int64_t amount)
 {
-    *sum = clamp(*sum + amount, 0, WIRE_MAX_VALUE);
+    *sum = CLAMP(*sum + amount, 0, WIRE_MAX_VALUE);
 }
 
 /* A thread's time before and after stretching. */
@@ -142,7 +137,7 @@ bool retime_sample(struct retime *retime, const struct clock *clock, struct wire
     retime->last = stretch;
 
     int64_t error = estimate.error + llabs(stretch.end - sample->end - estimate.offset);
-    retime->error = clamp(error, retime->error, WIRE_MAX_VALUE);
+    retime->error = CLAMP(error, retime->error, WIRE_MAX_VALUE);
 
     if (stretch.end - stretch.begin != sample->end - sample->begin)
         stretch_cells(&stretch, batch);

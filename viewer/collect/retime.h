@@ -21,8 +21,7 @@ struct retime {
     struct retime_since *states; /* by thread */
 };
 
-/* Moves the only sample of a batch. Fails if it overlaps the last one, or would end after `latest`.
- */
+/* Moves the only sample of a batch. Fails if it overlaps the last, or would end after `latest`. */
 bool retime_sample(struct retime *retime, const struct clock *clock, struct wire_batch *batch,
                    int64_t latest);
 

@@ -13,8 +13,7 @@ struct symbols {
     int socket; /* -1 once the process is gone */
 };
 
-/* Forks, so call it while there is one thread. If it fails, sites keep the names that agents gave.
- */
+/* Forks, so call it while there is one thread. If it fails, sites keep the agents' names. */
 struct symbols symbols_start(void);
 void symbols_stop(struct symbols *symbols);
 

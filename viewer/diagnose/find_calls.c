@@ -1,5 +1,4 @@
-/* Time that goes into the calls themselves: for small messages, to poll, or for any other reason.
- */
+/* Time spent in the calls themselves: for small messages, to poll, or for any other reason. */
 #include "diagnose/survey.h"
 
 #include "base/array.h"

@@ -1,81 +1,13 @@
 #include "diagnose/findings.h"
 
 #include "base/array.h"
-#include "base/text.h"
 #include "diagnose/hang.h"
 #include "diagnose/survey.h"
-
-#include <math.h>
-
-/* Findings are ordered by this, and within the last by seconds. */
-enum urgency { FATAL, MISLEADING, COSTLY };
-
-static const struct {
-    const char *name, *title;
-    enum urgency urgency;
-} kinds[FINDING_KINDS] = {
-    [FINDING_DEADLOCK] = {"deadlock", "Deadlock", FATAL},
-    [FINDING_STALL] = {"stall", "Stall", FATAL},
-    [FINDING_ABNORMAL_END] = {"abnormal_end", "Abnormal end", FATAL},
-    [FINDING_WRONG_LAUNCHER] = {"wrong_launcher", "Wrong launcher", FATAL},
-    [FINDING_MISSING_RANKS] = {"missing_ranks", "Missing ranks", MISLEADING},
-    [FINDING_OVERSUBSCRIBED] = {"oversubscribed", "Oversubscribed", MISLEADING},
-    [FINDING_PINNED] = {"pinned", "Pinned together", MISLEADING},
-    [FINDING_SLOW_NODE] = {"slow_node", "Slow node", COSTLY},
-    [FINDING_LOAD_IMBALANCE] = {"load_imbalance", "Load imbalance", COSTLY},
-    [FINDING_LATE_SENDER] = {"late_sender", "Late sender", COSTLY},
-    [FINDING_LATE_RECEIVER] = {"late_receiver", "Late receiver", COSTLY},
-    [FINDING_LATE_ROOT] = {"late_root", "Late root", COSTLY},
-    [FINDING_SERIALIZATION] = {"serialization", "Serialization", COSTLY},
-    [FINDING_SMALL_MESSAGES] = {"small_messages", "Small messages", COSTLY},
-    [FINDING_POLLING] = {"polling", "Polling", COSTLY},
-    [FINDING_COSTLY_CALLS] = {"costly_calls", "Costly calls", COSTLY},
-    [FINDING_MEMORY_GROWTH] = {"memory_growth", "Growing memory", COSTLY},
-};
 
 static void (*const detectors[])(struct survey *survey) = {
     find_ending,         find_wrong_launcher, find_missing_ranks, find_crowding,      find_waiting,
     find_small_messages, find_polling,        find_costly_calls,  find_memory_growth,
 };
-
-const char *finding_name(enum finding_kind kind)
-{
-    return kinds[kind].name;
-}
-
-const char *finding_title(enum finding_kind kind)
-{
-    return kinds[kind].title;
-}
-
-bool finding_fatal(enum finding_kind kind)
-{
-    return kinds[kind].urgency == FATAL;
-}
-
-void finding_free(struct finding *finding)
-{
-    text_free_all(finding->evidence);
-    arrfree(finding->ranks);
-    free(finding->text);
-    free(finding->remedy);
-}
-
-void findings_free(struct finding *findings)
-{
-    for (ptrdiff_t i = 0; i < arrlen(findings); i++)
-        finding_free(&findings[i]);
-    arrfree(findings);
-}
-
-static int by_importance(const void *left, const void *right)
-{
-    const struct finding *a = left, *b = right;
-    int order = COMPARE(kinds[a->kind].urgency, kinds[b->kind].urgency);
-    if (!order && kinds[a->kind].urgency == COSTLY)
-        order = COMPARE(fmax(b->seconds, 0), fmax(a->seconds, 0));
-    return order ? order : COMPARE(a->kind, b->kind);
-}
 
 bool findings_collect(struct recording *recording, int64_t from, int64_t to,
                       struct finding **findings, struct error *error)
@@ -90,24 +22,21 @@ bool findings_collect(struct recording *recording, int64_t from, int64_t to,
     efficiency_narrow(recording, &survey.from, &survey.to);
     recording_moment(recording, end, &survey.moment);
 
-    /* The waiting in a hang, or after a rank has failed, would drown all else and is reported
-     * already.
-     */
+    /* The waiting in a hang, or after a rank has failed, would drown all else. */
     struct finding hang;
     if (hang_find(survey.catalog, &survey.moment, &hang)) {
         arrput(survey.findings, hang);
-        survey.to = MAX(survey.from, MIN(survey.to, hang.target.from));
+        survey.to = CLAMP(hang.target.from, survey.from, survey.to);
     }
     for (ptrdiff_t id = 0; id < arrlen(survey.catalog->processes); id++) {
         const struct wire_process *process = &survey.catalog->processes[id].record;
         if (process->ending > WIRE_ENDING_FINALIZED && arrlen(survey.catalog->steps) == 1)
-            survey.to = MAX(survey.from, MIN(survey.to, process->end));
+            survey.to = CLAMP(process->end, survey.from, survey.to);
     }
     survey_read(&survey);
     for (size_t i = 0; i < COUNT_OF(detectors); i++)
         detectors[i](&survey);
-    if (survey.findings)
-        qsort(survey.findings, arrlenu(survey.findings), sizeof hang, by_importance);
+    findings_sort(survey.findings);
 
     findings_free(*findings);
     *findings = survey.findings;

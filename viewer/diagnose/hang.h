@@ -6,11 +6,10 @@
  */
 #pragma once
 
-#include "diagnose/findings.h"
+#include "diagnose/finding.h"
 
-/* How long ranks must have been blocked. */
-#define HANG_DEADLOCK_AFTER (2 * SECOND)
-#define HANG_STALL_AFTER    (5 * SECOND)
+/* How long ranks must have been blocked; for a deadlock, WAIT_GRAPH_BLOCKED_AFTER. */
+#define HANG_STALL_AFTER (5 * SECOND)
 
 /*
  * Whether there is a hang in what recording_moment() gave. If so, fills `finding`, which the caller

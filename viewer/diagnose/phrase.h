@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "diagnose/findings.h"
+#include "diagnose/finding.h"
 
 struct phrase {
     char text[320];

@@ -1,7 +1,7 @@
 /* The ranks of a job, grouped by where they are at a moment. */
 #pragma once
 
-#include "diagnose/findings.h"
+#include "diagnose/finding.h"
 
 enum place_kind {
     PLACE_IN_MPI, /* also in a run of polls that find nothing */

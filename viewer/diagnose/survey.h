@@ -89,8 +89,7 @@ double survey_sum(const struct table *table, enum statistic statistic, size_t ro
 struct finding *survey_add(struct survey *survey, enum finding_kind kind, const uint32_t *processes,
                            double lost);
 
-/* The processes whose value, in an array by id, is at least a third of the largest, which is first.
- */
+/* The processes whose value, by id, is at least a third of the largest, which comes first. */
 uint32_t *survey_leaders(const struct survey *survey, const double *values);
 
 /* The detectors. */

@@ -1,7 +1,6 @@
 #include "diagnose/wait_graph.h"
 
 #include "base/array.h"
-#include "diagnose/hang.h"
 #include "profile/moment.h"
 
 #include <string.h>
@@ -55,14 +54,14 @@ static struct wait_graph_node classify(const struct wait_graph *graph,
     bool ended = process->ending == WIRE_ENDING_VANISHED ? process->code == 1 : process->ending;
 
     /* The ranks of a job that is killed end at about one time, and count as where they were. */
-    if (ended && process->end <= graph->now - HANG_DEADLOCK_AFTER) {
+    if (ended && process->end <= graph->now - WAIT_GRAPH_BLOCKED_AFTER) {
         node.status = WAIT_GRAPH_GONE;
         node.state = NULL;
         node.lasted = graph->now - process->end;
         node.needs = 1;
     } else if (sample->end < graph->now - MAX(SECOND, 2 * graph->catalog->job.interval)) {
         node.status = WAIT_GRAPH_SILENT;
-    } else if (node.lasted >= HANG_DEADLOCK_AFTER && wire_in_mpi(node.state->key.kind)) {
+    } else if (node.lasted >= WAIT_GRAPH_BLOCKED_AFTER && wire_in_mpi(node.state->key.kind)) {
         bool finalizing = node.state->key.kind == WIRE_KIND_LIFECYCLE && process->finalize_entry &&
                           process->finalize_entry < sample->end;
         node.status = finalizing ? WAIT_GRAPH_GONE : WAIT_GRAPH_WAITING;
@@ -112,7 +111,7 @@ static bool pair_up(const struct wait_graph *graph, const struct wire_leg *send,
                     const struct wire_leg *receive, uint32_t receiver, struct prospects *prospects)
 {
     int64_t lasted = MIN(graph->nodes[sender].lasted, graph->nodes[receiver].lasted);
-    if ((lasted - HANG_DEADLOCK_AFTER) / MESSAGE_NS_PER_BYTE < send->bytes)
+    if ((lasted - WAIT_GRAPH_BLOCKED_AFTER) / MESSAGE_NS_PER_BYTE < send->bytes)
         prospects->open = true;
     return !send->sequence || !receive->sequence || send->sequence == receive->sequence;
 }
@@ -176,7 +175,7 @@ static void link_collective(struct builder *builder, uint32_t id, const struct w
              (struct wait_graph_edge){id, for_root ? (uint32_t)root : group_node(builder, id, leg),
                                       leg, .matched = false});
     int64_t members = MAX(catalog_comm(graph->catalog, leg->comm)->size, 1);
-    int64_t spare = graph->nodes[id].lasted - HANG_DEADLOCK_AFTER;
+    int64_t spare = graph->nodes[id].lasted - WAIT_GRAPH_BLOCKED_AFTER;
     prospects->open |= !leg->sequence || spare / COLLECTIVE_NS_PER_BYTE / members < leg->bytes;
     prospects->unmatched = true;
 }
@@ -192,7 +191,7 @@ static bool link_thread(struct builder *builder, uint32_t id, const struct wire_
 
     /* A rank that polls may give up, or do something else. */
     struct prospects prospects = {.open = graph->nodes[id].sample->end - state->since <
-                                              HANG_DEADLOCK_AFTER ||
+                                              WAIT_GRAPH_BLOCKED_AFTER ||
                                           state->key.awaits == WIRE_AWAITS_POLL ||
                                           state->flags & (WIRE_STATE_MORE | WIRE_STATE_COMPANY)};
     for (uint32_t i = 0; i < state->pending.count; i++) {

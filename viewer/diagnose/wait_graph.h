@@ -9,10 +9,12 @@
 #include "store/catalog.h"
 #include "wire/batch.h"
 
+#define WAIT_GRAPH_BLOCKED_AFTER (2 * SECOND)
+
 enum wait_graph_status {
     WAIT_GRAPH_ACTIVE,  /* outside MPI, or not in one call for long */
     WAIT_GRAPH_SILENT,  /* has not reported of late */
-    WAIT_GRAPH_WAITING, /* in one call, or one run of polls, for HANG_DEADLOCK_AFTER */
+    WAIT_GRAPH_WAITING, /* in one call, or one run of polls, for WAIT_GRAPH_BLOCKED_AFTER */
     WAIT_GRAPH_GONE,    /* for as long in MPI_Finalize, or ended */
     WAIT_GRAPH_GROUP, /* no process: those who could release a collective, or a receive from any */
 };

@@ -181,7 +181,7 @@ static void write_part(FILE *out, const struct digest *digest, enum digest_part 
 
 static bool report_progress(const struct progress *progress, double fraction, struct error *error)
 {
-    return progress->tell(progress->context, fraction) || error_set(error, "it was cancelled");
+    return progress->report(progress->context, fraction) || error_set(error, "it was cancelled");
 }
 
 static bool write_page(FILE *out, const struct report *report, const struct digest *digest,

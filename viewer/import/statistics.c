@@ -191,9 +191,9 @@ static bool read_row(struct reader *reader, char *line)
                          "row '%.60s' has %zu value%s, but the header of %s names %zu",
                          reader->fields[0], filled - 1, text_plural((long long)filled - 1),
                          table->title, reader->width);
-    if (arrlenu(reader->values) + table->columns.count > QUERY_MAX_VALUES)
+    if (arrlenu(reader->values) + table->columns.count > TABLE_MAX_VALUES)
         return error_set(reader->error, "%s has more than %d values", table->title,
-                         QUERY_MAX_VALUES);
+                         TABLE_MAX_VALUES);
     if (!add_label(reader, &table->rows, reader->fields[0]))
         return false;
 

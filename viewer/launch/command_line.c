@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "base/path.h"
-#include "launch/launchers.h"
 #include "wire/bytes.h"
 
 #include <stdio.h>
@@ -25,21 +24,6 @@ bool command_line_find(const char *command, char path[PATH_MAX])
         folder += length + (folder[length] == ':');
     }
     return false;
-}
-
-const char *command_line_program(char *const *argv)
-{
-    const char *before = "", *fallback = basename(argv[0]);
-    for (char *const *word = argv; *word; before = *word++) {
-        const char *suffix = strrchr(*word, '.');
-        bool script = suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".sh") == 0);
-        bool remote_shell = strstr(before, "-exec") || strstr(before, "_agent");
-        char path[PATH_MAX];
-        if (!remote_shell && !launchers_or_wrappers_include(basename(*word)) &&
-            (path_is_file(*word, script ? R_OK : X_OK) || command_line_find(*word, path)))
-            return basename(*word);
-    }
-    return fallback;
 }
 
 bool command_line_plain(const char *word)

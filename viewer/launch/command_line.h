@@ -7,9 +7,6 @@
 /* Finds a command as a shell would, and gives its path with all links followed. */
 bool command_line_find(const char *command, char path[PATH_MAX]);
 
-/* The word most likely to be the MPI program, without its folder: "solver". */
-const char *command_line_program(char *const *argv);
-
 /* Whether a shell takes a word as it is. */
 bool command_line_plain(const char *word);
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "launch/job.h"
+#include "launch/job_options.h"
 
 /* Whether the agent is installed, and can be preloaded from where it is. */
 bool environment_check(const struct job_options *options, struct error *error);

@@ -14,8 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A detached supervisor sends one when the job has started, or has failed to, and one at its end.
- */
+/* A detached supervisor sends one when the job has started or failed to, and one at its end. */
 struct bulletin {
     bool started;
     struct error error;

@@ -1,6 +1,7 @@
 #include "launch/launchers.h"
 
 #include "base/array.h"
+#include "base/path.h"
 #include "launch/command_line.h"
 
 #include <stdio.h>
@@ -77,12 +78,27 @@ bool launchers_include(const char *name)
     return is_launcher(name, false);
 }
 
-bool launchers_or_wrappers_include(const char *name)
+static bool only_runs_another(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
         if (is_called(name, wrappers[i]))
             return true;
     return strcmp(name, "sh") == 0 || launchers_include(name);
+}
+
+const char *launchers_program(char *const *argv)
+{
+    const char *before = "", *fallback = basename(argv[0]);
+    for (char *const *word = argv; *word; before = *word++) {
+        const char *suffix = strrchr(*word, '.');
+        bool script = suffix && (strcmp(suffix, ".py") == 0 || strcmp(suffix, ".sh") == 0);
+        bool remote_shell = strstr(before, "-exec") || strstr(before, "_agent");
+        char path[PATH_MAX];
+        if (!remote_shell && !only_runs_another(basename(*word)) &&
+            (path_is_file(*word, script ? R_OK : X_OK) || command_line_find(*word, path)))
+            return basename(*word);
+    }
+    return fallback;
 }
 
 static bool has_remote_word(const char *text)

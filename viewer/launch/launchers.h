@@ -14,8 +14,8 @@ extern const struct launcher launchers[];
 /* Whether a name without its folder is a launcher's, perhaps with a version or an MPI after it. */
 bool launchers_include(const char *name);
 
-/* The same, or that of a program such as env or python, which only runs another. */
-bool launchers_or_wrappers_include(const char *name);
+/* The word most likely to be the MPI program, without its folder: "solver". */
+const char *launchers_program(char *const *argv);
 
 /*
  * False only if that is certain: the command is an MPI launcher, and no option, variable or file of

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "launch/job.h"
+#include "launch/job_options.h"
 
 #include <stddef.h>
 
@@ -23,6 +23,5 @@ struct output_stream {
  */
 size_t output_read(struct output_stream *stream, const char *contact, char *bytes);
 
-/* Appends to the spill file. At first `*file` is -1, and a file is made apart from the recording.
- */
+/* Appends to the spill file. At first `*file` is -1, and one is made apart from the recording. */
 void output_spill(int *file, struct job_result *result, const char *bytes, size_t size);

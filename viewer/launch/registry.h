@@ -18,8 +18,7 @@ struct registry_entry {
     char state[24]; /* "running", "ended", "stopped", "exit 3" or "cut short" */
 };
 
-/* The jobs whose recordings still exist: those that run, then the rest, each newest first. As a
- * stb_ds array. */
+/* A stb_ds array of the jobs that still have recordings: running ones, then newest first. */
 struct registry_entry *registry_list(void);
 void registry_free(struct registry_entry *entries);
 

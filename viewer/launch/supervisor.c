@@ -317,7 +317,7 @@ static void await_event(struct supervisor *supervisor, int64_t deadline)
         watched[STREAMS + i] = (struct pollfd){
             .fd = supervisor->spilling ? supervisor->streams[i].pipe : -1, .events = POLLIN};
     int64_t left = deadline - host_now();
-    left = MAX(0, MIN(left, TICK));
+    left = CLAMP(left, 0, TICK);
     sigset_t mask = supervisor->old_mask;
     sigdelset(&mask, SIGCHLD);
     ppoll(watched, WATCHED, &(struct timespec){.tv_nsec = left}, &mask);

@@ -1,6 +1,6 @@
 #include "profile/activity.h"
 
-#include "ui/term/canvas.h"
+#include "base/array.h"
 
 #include <math.h>
 #include <stdio.h>

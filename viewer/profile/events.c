@@ -241,7 +241,7 @@ static bool visit(void *context, const struct wire_batch *batch)
         reached = MAX(reached, sample->end);
     }
     double fraction = (double)(reached - origin) / fmax((double)(stream->end - origin), 1);
-    stream->ended = stream->ended || !stream->progress->tell(stream->progress->context, fraction);
+    stream->ended = stream->ended || !stream->progress->report(stream->progress->context, fraction);
     return !stream->ended;
 }
 

@@ -39,9 +39,9 @@ struct event {
     const double *counters; /* NAN is unknown */
 };
 
-/* Is told now and then what fraction of an export is done. Returns false to cancel it. */
+/* Hears now and then what fraction of an export is done. Returns false to cancel it. */
 struct progress {
-    bool (*tell)(void *context, double fraction);
+    bool (*report)(void *context, double fraction);
     void *context;
 };
 

@@ -43,7 +43,6 @@ enum {
                         WIRE_BIT(STATISTIC_GUESSED)
 };
 
-/* Adds a row of a table. The last dimension of the rows is the kind, or else that of the columns.
- */
+/* Adds a row of a table. The kind is the last dimension of the rows, or else of the columns. */
 void totals_add_row(struct totals *totals, const struct table *table, size_t row);
 void totals_add(struct totals *sum, const struct totals *more);

@@ -45,8 +45,7 @@ const char *dimension_label(const struct catalog *catalog, enum dimension dimens
 /* Another name that a SPEC may use, or NULL. */
 const char *dimension_alias(enum dimension dimension);
 
-/* The columns of a cell (wire/batch.h) that the value comes from; none if from its process alone.
- */
+/* The columns of a cell (wire/batch.h) that give the value; none if its process alone does. */
 unsigned dimension_columns(enum dimension dimension);
 
 /* How many values, from 0, have names and not numbers for labels; 0 for a numeric dimension. */

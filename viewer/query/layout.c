@@ -172,7 +172,7 @@ bool sums_lay_out(const struct sums *sums, unsigned statistics, struct table *ta
 {
     struct side rows = side_open(sums, &table->rows, 0);
     struct side columns = side_open(sums, &table->columns, rows.tuples.width);
-    bool fits = (double)table->rows.count * (double)table->columns.count <= QUERY_MAX_VALUES;
+    bool fits = (double)table->rows.count * (double)table->columns.count <= TABLE_MAX_VALUES;
     if (fits) {
         side_order(&rows);
         side_order(&columns);
@@ -185,7 +185,7 @@ bool sums_lay_out(const struct sums *sums, unsigned statistics, struct table *ta
                     "list only the pairs that occur, as in rank:peer/all/count",
                     table->title, human_integer((int64_t)table->rows.count).text,
                     human_integer((int64_t)table->columns.count).text,
-                    human_integer(QUERY_MAX_VALUES).text);
+                    human_integer(TABLE_MAX_VALUES).text);
     }
     side_close(&rows);
     side_close(&columns);

@@ -9,7 +9,7 @@
 #include "query/table.h"
 #include "store/recording.h"
 
-enum { QUERY_DEFAULT_BINS = 50, QUERY_MAX_BINS = 100000, QUERY_MAX_VALUES = 1 << 26 };
+enum { QUERY_DEFAULT_BINS = 50, QUERY_MAX_BINS = 100000 };
 
 struct query {
     struct spec spec;

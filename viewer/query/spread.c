@@ -11,8 +11,8 @@
 
 static struct interval clip(struct interval part, int64_t from, int64_t to)
 {
-    part.from = MIN(MAX(part.from, from), to);
-    part.to = MAX(MIN(part.to, to), part.from);
+    part.from = CLAMP(part.from, from, to);
+    part.to = CLAMP(part.to, part.from, to);
     return part;
 }
 

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "base/array.h"
-#include "query/query.h"
+#include "query/table.h"
+#include "store/recording.h"
 #include "store/tuples.h"
 
 enum { SUMS_MAX_DIMENSIONS = 2 * SPEC_MAX_JOINED, SUMS_LEFT_OUT = -1, SUMS_ACROSS = -2 };
@@ -86,7 +87,7 @@ static inline int sums_sole_bin(const struct sums *sums, int64_t begin, int64_t 
 
 static inline bool sums_fit(const struct sums *sums)
 {
-    return sums->groups.count * (size_t)sums->bins <= QUERY_MAX_VALUES;
+    return sums->groups.count * (size_t)sums->bins <= TABLE_MAX_VALUES;
 }
 
 /* Sums a gauge as the measure WIRE_TIME, and counts its readings. */

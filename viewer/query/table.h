@@ -3,6 +3,8 @@
 
 #include "query/spec.h"
 
+enum { TABLE_MAX_VALUES = 1 << 26 };
+
 struct table_axis {
     size_t count;
     struct spec_axis split;

@@ -5,8 +5,9 @@
  */
 #pragma once
 
+#include "store/catalog.h"
 #include "store/chunk.h"
-#include "store/recording.h"
+#include "store/walk.h"
 
 struct tree_walk {
     struct chunk_file *file;
@@ -16,6 +17,5 @@ struct tree_walk {
     const struct recording_cancel *cancel; /* or NULL */
 };
 
-/* Walks the trees below a level, from the root at `newest` back to `floor`. False if ended early.
- */
+/* Walks the trees below a level, from the root at `newest` back to `floor`. False if cut short. */
 bool tree_walk(const struct tree_walk *walk, int64_t newest, int64_t floor, int parent_level);

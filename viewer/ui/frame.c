@@ -220,7 +220,7 @@ static void draw_tabs(struct scene *scene, struct rect line)
         {ACTION_THEME, "Theme"},
         {ACTION_TABLE, "Table"}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        struct key_name key = keymap_key(keys[i].action);
+        struct short_text key = keymap_key(keys[i].action);
         int width = utf8_columns(key.text) + utf8_columns(keys[i].label) + 3;
         if (width > pen_room(&pen) + (i == 0) || (i >= 2 && !scene->recording))
             return;

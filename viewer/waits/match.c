@@ -45,8 +45,8 @@ struct call {
 
 static struct match between(const struct call *call, int64_t from, int64_t to, int32_t culprit)
 {
-    from = MAX(call->begin, MIN(from, call->end));
-    return (struct match){from, MAX(from, MIN(to, call->end)), culprit, call->awaits};
+    from = CLAMP(from, call->begin, call->end);
+    return (struct match){from, CLAMP(to, from, call->end), culprit, call->awaits};
 }
 
 static struct match until(const struct call *call, int64_t time, int32_t culprit)

@@ -1,5 +1,4 @@
-/* For programs that play several scenes, each in a region of its name so that tests can tell them.
- */
+/* For programs that play several scenes, each in a region of its name, for tests to pick out. */
 #pragma once
 
 #include <mpi.h>

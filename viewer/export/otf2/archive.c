@@ -65,7 +65,7 @@ static void free_chunk(void *context, OTF2_FileType type, OTF2_LocationRef locat
 static bool report_reading(void *context, double fraction)
 {
     const struct archive *archive = context;
-    return archive->progress->tell(archive->progress->context, fraction * READING_SHARE);
+    return archive->progress->report(archive->progress->context, fraction * READING_SHARE);
 }
 
 static bool write_piece(void *context, struct wire_reader piece)
@@ -74,7 +74,7 @@ static bool write_piece(void *context, struct wire_reader piece)
     archive->written += (double)(piece.end - piece.at);
     double fraction = READING_SHARE + (1 - READING_SHARE) * archive->written / archive->spooled;
     return otf2_trace_replay(archive->writer, piece, &archive->time) &&
-           archive->progress->tell(archive->progress->context, fraction);
+           archive->progress->report(archive->progress->context, fraction);
 }
 
 static bool write_locations(struct archive *archive)

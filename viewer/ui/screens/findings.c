@@ -1,5 +1,4 @@
-/* Why the job is slow or stuck: each finding with its evidence and remedy, and where the ranks are.
- */
+/* Why the job is slow or stuck: each finding's evidence and remedy, and where the ranks are. */
 #include "ui/screens/scene.h"
 
 #include "diagnose/places.h"

@@ -25,8 +25,7 @@ struct playback {
 void playback_advance(struct playback *playback, struct interval extent, bool live,
                       int64_t elapsed);
 
-/* The selection, or else the run until `now`. Never empty, which a query takes for the whole run.
- */
+/* The selection, or else the run until `now`. Never empty, which would mean the whole run. */
 struct interval playback_range(const struct playback *playback);
 
 /* Whether `now` may change with no key pressed. */

@@ -48,15 +48,13 @@ struct scene {
 void scene_renew(struct scene *scene);
 void scene_settle(struct scene *scene);
 
-/* A block that is the screen's own from draw to draw. It is zeros at first, and after a change of
- * file. */
+/* The screen's own block from draw to draw: zeros at first, and after a change of file. */
 void *scene_kept(struct scene *scene, size_t size);
 
 /* A new spot on a screen, in the present scope. */
 struct spot scene_spot(const struct scene *scene, enum screen_id screen);
 
-/* Makes Enter lead to the screen that suits a narrower scope: a thread's calls, a rank, or a node.
- */
+/* Makes Enter lead to the screen for a narrower scope: a thread's calls, a rank, or a node. */
 void scene_offer(struct scene *scene, struct scope scope);
 
 void scene_enter(struct scene *scene, struct spot spot);

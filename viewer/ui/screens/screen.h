@@ -58,16 +58,17 @@ struct spot {
     struct cursor cursors[SPOT_MAX_PARTS];
     int group, measure; /* how often their keys were pressed; screens take the remainder */
     char filter[SURFACE_TEXT_SIZE];
-    _Alignas(
-        int64_t) unsigned char state[SPOT_STATE_SIZE]; /* the screen's own; it starts as zeros */
+
+    /* The screen's own; it starts as zeros. */
+    _Alignas(int64_t) unsigned char state[SPOT_STATE_SIZE];
 };
 
 /* Defines state(spot), which gives a spot's state as the screen's own struct. */
 #define SPOT_STATE(type)                                                                           \
     _Static_assert(sizeof(type) <= SPOT_STATE_SIZE, "a screen's state fits in a spot");            \
-    static type *state(struct spot *spot)                                                          \
+    static __typeof__(type) *state(struct spot *spot)                                              \
     {                                                                                              \
-        return (type *)(void *)spot->state;                                                        \
+        return (void *)spot->state;                                                                \
     }
 
 static inline struct cursor *spot_cursor(struct spot *spot)

@@ -7,8 +7,6 @@
 #include "base/array.h"
 #include "ui/term/theme.h"
 
-#define CLAMP(value, low, high) MAX(low, MIN(value, high))
-
 struct rect {
     int x, y, width, height;
 };

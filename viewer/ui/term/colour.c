@@ -1,5 +1,7 @@
 #include "ui/term/colour.h"
 
+#include "base/array.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <sys/param.h>

@@ -39,7 +39,7 @@ enum action keymap_action(uint32_t key, int *place)
     return ACTION_NONE;
 }
 
-static void append_name(struct key_name *name, const char *gap, uint32_t key)
+static void append_name(struct short_text *name, const char *gap, uint32_t key)
 {
     size_t length = strlen(name->text), room = sizeof name->text - length;
     char *end = name->text + length;
@@ -54,18 +54,18 @@ static void append_name(struct key_name *name, const char *gap, uint32_t key)
         snprintf(end, room, key < ' ' ? "%s^%c" : "%s%c", gap, (char)(key < ' ' ? key + '@' : key));
 }
 
-struct key_name keymap_key(enum action action)
+struct short_text keymap_key(enum action action)
 {
-    struct key_name name = {""};
+    struct short_text name = {""};
     for (const struct binding *binding = keymap; binding->action; binding++)
         if (binding->action == action)
             append_name(&name, "", binding->keys[0]);
     return name;
 }
 
-struct key_name keymap_keys(const struct binding *binding)
+struct short_text keymap_keys(const struct binding *binding)
 {
-    struct key_name name = {""};
+    struct short_text name = {""};
     append_name(&name, "", binding->keys[0]);
     if (binding->keys[KEYMAP_MAX_KEYS - 1])
         append_name(&name, "-", binding->keys[KEYMAP_MAX_KEYS - 1]);

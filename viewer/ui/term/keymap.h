@@ -1,6 +1,8 @@
 /* The one list of what keys do. Input, the hints on panels, help and `snapshot --keys` read it. */
 #pragma once
 
+#include "base/human.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -114,13 +116,9 @@ extern const struct binding keymap[];
 /* What a key does. `place` is its position among the keys that do so. */
 enum action keymap_action(uint32_t key, int *place);
 
-struct key_name {
-    char text[48];
-};
-
 /* The usual key for an action, and all the keys of a binding. */
-struct key_name keymap_key(enum action action);
-struct key_name keymap_keys(const struct binding *binding);
+struct short_text keymap_key(enum action action);
+struct short_text keymap_keys(const struct binding *binding);
 
 /*
  * Reads keys as in "2 + + Down Enter": each word is the name of a key, "Click:X,Y", or else

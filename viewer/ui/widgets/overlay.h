@@ -7,8 +7,7 @@
 /* The spans of a member: of the thread, or of its rank's main thread. None for a node. */
 struct wire_range overlay_spans(const struct lanes *lanes, const struct spans *spans, int index);
 
-/* `chosen` may be NULL. Its messages stand out, and are the only ones drawn where there are many.
- */
+/* `chosen` may be NULL. Its messages stand out, and are drawn alone where there are many. */
 void overlay_draw(struct canvas *canvas, const struct lanes *lanes, const struct spans *spans,
                   const struct span *chosen);
 

@@ -78,7 +78,7 @@ void panel_tabs(struct panel *panel, const char *const *titles, int chosen, enum
 void panel_hints(struct panel *panel, const struct hint *hints)
 {
     for (; panel->focused && hints->action; hints++) {
-        struct key_name key = keymap_key(hints->action);
+        struct short_text key = keymap_key(hints->action);
         int width = utf8_columns(key.text) + utf8_columns(hints->label) + 3;
         if (width > pen_room(&panel->bottom))
             return;
