@@ -128,20 +128,20 @@ static void skip_to(struct stream *stream, struct thread *thread, int64_t time, 
 static void take_span(struct stream *stream, struct thread *thread, const struct wire_batch *batch,
                       const struct wire_span *stored)
 {
-    struct span *call = &thread->call.span, part = span_of(batch, thread->process, stored);
-    skip_to(stream, thread, part.seen, region_in_gaps(stream, thread));
-    if (!thread->calling || !span_join(call, &part)) {
-        move_to(stream, thread, part.key.region);
-        *call = part;
+    struct span *call = &thread->call.span;
+    skip_to(stream, thread, stored->begin, region_in_gaps(stream, thread));
+    if (!thread->calling || !span_join(call, span_of(batch, thread->process, stored))) {
+        move_to(stream, thread, batch->cells[stored->cell].key.region);
+        *call = span_of(batch, thread->process, stored);
         call->begin = thread->time;
-        thread->calling = wire_in_mpi(part.key.kind);
+        thread->calling = wire_in_mpi(call->key.kind);
     }
-    call->end = thread->time = MAX(thread->time, part.end);
-    if (part.returned) {
+    call->end = thread->time = MAX(thread->time, call->end);
+    if (call->returned) {
         end_call(stream, thread);
-    } else if (part.leg_count) {
-        arrsetlen(thread->legs, part.leg_count);
-        call->legs = memcpy(thread->legs, part.legs, part.leg_count * sizeof *part.legs);
+    } else if (stored->legs.count) {
+        arrsetlen(thread->legs, call->leg_count);
+        call->legs = memcpy(thread->legs, call->legs, call->leg_count * sizeof *call->legs);
     }
 }
 

@@ -5,21 +5,21 @@
 /* Bounds on what is read for one screen, so that a key stays quick. */
 enum { MAX_SAMPLES = 8192, MAX_ROWS = 1500000, MAX_SPANS = 30000 };
 
-bool span_join(struct span *span, const struct span *part)
+bool span_join(struct span *span, struct span part)
 {
-    if (part->begin == part->seen || part->begin >= span->end || span->process != part->process ||
-        span->key.thread != part->key.thread || span->key.type != part->key.type)
+    if (part.begin == part.seen || part.begin >= span->end || span->process != part.process ||
+        span->key.thread != part.key.thread || span->key.type != part.key.type)
         return false;
-    span->key = part->key;
-    span->end = MAX(span->end, part->end);
-    span->wait += part->wait;
-    span->sent += part->sent;
-    span->received += part->received;
-    span->returned = part->returned;
-    span->guessed |= part->guessed;
-    if (part->leg_count) { /* each part lists them again, and the last knows most */
-        span->legs = part->legs;
-        span->leg_count = part->leg_count;
+    span->key = part.key;
+    span->end = MAX(span->end, part.end);
+    span->wait += part.wait;
+    span->sent += part.sent;
+    span->received += part.received;
+    span->returned = part.returned;
+    span->guessed |= part.guessed;
+    if (part.leg_count) { /* each part lists them again, and the last knows most */
+        span->legs = part.legs;
+        span->leg_count = part.leg_count;
     }
     return true;
 }
@@ -86,7 +86,7 @@ static void join_parts(struct spans *spans)
         spans->list[i].legs = spans->legs ? spans->legs + legs : NULL;
     qsort(spans->list, count, sizeof *spans->list, by_thread_and_time);
     for (size_t i = 1; i < count; i++)
-        if (!span_join(&spans->list[kept - 1], &spans->list[i]))
+        if (!span_join(&spans->list[kept - 1], spans->list[i]))
             spans->list[kept++] = spans->list[i];
     arrsetlen(spans->list, kept);
 }

@@ -34,7 +34,7 @@ static inline struct span span_of(const struct wire_batch *batch, uint32_t proce
 }
 
 /* Adds the next part to a span, if it goes on with that. */
-bool span_join(struct span *span, const struct span *part);
+bool span_join(struct span *span, struct span part);
 
 struct message {
     uint32_t sender, receiver; /* indices of spans */
