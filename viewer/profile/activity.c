@@ -47,25 +47,21 @@ static struct member *list_members(const struct table *table, enum grouping grou
     return members;
 }
 
-static void fill_member(struct activity *activity, const struct table *table, int index)
+struct activity_cell activity_cell(const struct activity *activity, int member, int bin)
 {
-    const struct member *member = &activity->members[index];
-    size_t bins = (size_t)activity->bins;
-    double(*times)[STATES] = activity->times + (size_t)index * (size_t)activity->bins;
-    for (size_t row = member->row; row < member->row + member->rows; row++) {
-        enum wire_kind kind = table_last_key(&table->rows, row);
-        activity->states |= WIRE_BIT(state_of(kind));
-        for (size_t bin = 0; bin < bins; bin++)
-            state_add(times[bin], kind, table_value(table, STATISTIC_TIME, row, bin),
-                      table_value(table, STATISTIC_WAIT, row, bin));
-    }
-    for (size_t bin = 0; bin < bins; bin++) {
-        activity->states |= times[bin][STATE_WAIT] > 0 ? WIRE_BIT(STATE_WAIT) : 0;
-        if (activity->grouping == GROUPING_THREAD)
-            times[bin][STATE_IDLE] = MAX(0, (double)activity->step - state_total(times[bin]));
-    }
+    const struct table *table = activity->table;
+    size_t first = activity->members[member].row;
+    struct activity_cell cell = {0};
+    for (size_t row = first; row < first + activity->members[member].rows; row++)
+        state_add(cell.times, table_last_key(&table->rows, row),
+                  table_value(table, STATISTIC_TIME, row, (size_t)bin),
+                  table_value(table, STATISTIC_WAIT, row, (size_t)bin));
+    if (activity->grouping == GROUPING_THREAD)
+        cell.times[STATE_IDLE] = MAX(0, (double)activity->step - state_total(cell.times));
+    return cell;
 }
 
+/* Turns each member's share of MPI in a bin into its distance from their median. */
 static void measure_distances(struct activity *activity, int bin)
 {
     enum { LEVELS = 128 };
@@ -73,8 +69,7 @@ static void measure_distances(struct activity *activity, int bin)
     float *distances = activity->distances + bin;
     size_t bins = (size_t)activity->bins;
     for (int i = 0; i < activity->count; i++) {
-        float share = distances[i * bins] =
-            (float)state_mpi_share(activity_times(activity, i, bin));
+        float share = distances[i * bins];
         if (!isnan(share)) {
             counts[(int)(CLAMP(share, 0, 1) * LEVELS)]++;
             known++;
@@ -98,16 +93,20 @@ static struct activity *derive(const struct table *table, enum grouping grouping
     struct member *members = list_members(table, grouping);
     size_t count = arrlenu(members), cells = count * (size_t)table->bins;
     struct activity *activity =
-        array_zeroed(1, sizeof *activity + count * sizeof *members +
-                            cells * (sizeof *activity->times + sizeof(float)));
+        array_zeroed(1, sizeof *activity + count * sizeof *members + cells * sizeof(float));
     *activity = (struct activity){grouping, table->bins, table_bin_edge(table, 1) - table->from,
-                                  .count = (int)count};
+                                  .count = (int)count, .table = table};
     activity->members = (struct member *)(activity + 1);
-    activity->times = (double(*)[STATES])(activity->members + count);
-    activity->distances = (float *)(activity->times + cells);
+    float *share = activity->distances = (float *)(activity->members + count);
+    for (size_t row = 0; row < table->rows.count; row++)
+        activity->states |= WIRE_BIT(state_of(table_last_key(&table->rows, row)));
     for (int i = 0; i < activity->count; i++) {
         activity->members[i] = members[i];
-        fill_member(activity, table, i);
+        for (int bin = 0; bin < table->bins; bin++) {
+            struct activity_cell cell = activity_cell(activity, i, bin);
+            activity->states |= cell.times[STATE_WAIT] > 0 ? WIRE_BIT(STATE_WAIT) : 0;
+            *share++ = (float)state_mpi_share(cell.times);
+        }
     }
     for (int bin = 0; bin < table->bins; bin++)
         measure_distances(activity, bin);

@@ -30,8 +30,8 @@ struct activity {
     int count;
     float mean_oddness;
     struct member *members;
-    double (*times)[STATES]; /* member after member, bin after bin */
-    float *distances;        /* from the median share of MPI, likewise */
+    float *distances; /* from the median share of MPI: member after member, bin after bin */
+    const struct table *table;
 };
 
 /* About how many members the profile's scope has, for a ruler. */
@@ -41,10 +41,11 @@ size_t activity_members(const struct profile *profile, enum grouping grouping);
 const struct activity *activity_get(struct profile *profile, enum grouping grouping,
                                     struct interval range, int bins);
 
-static inline const double *activity_times(const struct activity *activity, int member, int bin)
-{
-    return activity->times[(size_t)member * (size_t)activity->bins + (size_t)bin];
-}
+struct activity_cell {
+    double times[STATES];
+};
+
+struct activity_cell activity_cell(const struct activity *activity, int member, int bin);
 
 struct lane {
     int first, count;

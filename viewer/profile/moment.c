@@ -19,6 +19,8 @@ const struct wire_sample *moment_sample(const struct wire_batch *moment, uint32_
 {
     if (!moment->samples)
         return NULL;
+    if (process < arrlenu(moment->samples) && moment->samples[process].process == process)
+        return &moment->samples[process]; /* as it is once all have reported */
     return bsearch(&process, moment->samples, arrlenu(moment->samples), sizeof *moment->samples,
                    by_process);
 }

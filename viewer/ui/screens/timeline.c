@@ -157,7 +157,8 @@ static void draw_cursor(struct scene *scene, struct panel *panel, const struct f
 
 static void draw_shares(struct pen pen, const struct focus *focus)
 {
-    const double *times = activity_times(focus->lanes.activity, focus->member, focus->bin);
+    struct activity_cell cell = activity_cell(focus->lanes.activity, focus->member, focus->bin);
+    const double *times = cell.times;
     double total = state_total(times);
     if (total == 0)
         pen_text(&pen, ROLE_DIM, "Nothing was recorded here.");

@@ -73,7 +73,7 @@ static void draw_lane(struct canvas *canvas, const struct lanes *lanes, int inde
         name_member(canvas, lanes, lane, pen.y - lanes->plot.y);
     for (int bin = 0; bin < lanes->ruler.bins; bin++)
         state_column(canvas, rect_left(&rect, lanes->ruler.stretch),
-                     activity_times(activity, activity_shown(activity, lane, bin), bin),
+                     activity_cell(activity, activity_shown(activity, lane, bin), bin).times,
                      chart_fade(lanes, index));
 }
 
