@@ -1,6 +1,6 @@
 # Tests are found by their names; docs/architecture.md says how to add one.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
 # Sets `result` to the words after "<label>:" in a comment at the start of a line of a file.
 function(mpitop_read_tag result file label)

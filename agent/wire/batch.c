@@ -147,31 +147,43 @@ void wire_batch_free(struct wire_batch *batch)
     *batch = (struct wire_batch){0};
 }
 
+/* Copies what a row that was just copied owns. */
+static void copy_owned(struct wire_batch *batch, const struct wire_batch *from,
+                       enum wire_table table, void *row, unsigned tables)
+{
+    for (enum wire_table owned = table + 1; owned < WIRE_TABLES; owned++)
+        if (wire_layouts[owned].owner == table) {
+            struct wire_range *range = wire_range_of(row, owned);
+            range->count = tables & WIRE_BIT(owned) ? range->count : 0;
+            *range = wire_batch_copy(batch, from, owned, *range, tables);
+        }
+}
+
+struct wire_range wire_batch_copy(struct wire_batch *batch, const struct wire_batch *from,
+                                  enum wire_table table, struct wire_range range, unsigned tables)
+{
+    struct wire_range copy = {(uint32_t)wire_batch_rows(batch, table).count, range.count};
+    if (!copy.count)
+        return copy;
+    struct wire_rows rows = wire_batch_resize(batch, table, copy.first + copy.count);
+    memcpy(wire_row(rows, copy.first), wire_row(wire_batch_rows(from, table), range.first),
+           copy.count * rows.size);
+    bool owns = false;
+    for (enum wire_table owned = table + 1; owned < WIRE_TABLES; owned++)
+        owns |= wire_layouts[owned].owner == table;
+    for (uint32_t i = 0; owns && i < copy.count; i++)
+        copy_owned(batch, from, table, wire_row(rows, copy.first + i), tables);
+    return copy;
+}
+
 struct wire_sample *wire_batch_append(struct wire_batch *batch, const struct wire_batch *from,
                                       const struct wire_sample *sample, unsigned tables)
 {
-    struct wire_range added[WIRE_TABLES] = {{(uint32_t)arrlenu(batch->samples), 1}};
-    uint32_t first_cell = sample->cells.first;
     arrput(batch->samples, *sample);
-    for (int table = WIRE_SAMPLES + 1; table < WIRE_TABLES; table++) {
-        struct wire_rows owners = wire_batch_rows(batch, wire_layouts[table].owner);
-        struct wire_range owning = added[wire_layouts[table].owner];
-        added[table].first = (uint32_t)wire_batch_rows(batch, table).count;
-        for (uint32_t i = owning.first; i < owning.first + owning.count; i++) {
-            struct wire_range *range = wire_range_of(wire_row(owners, i), table), source = *range;
-            range->first = added[table].first + added[table].count;
-            range->count = tables & WIRE_BIT(table) ? source.count : 0;
-            if (!range->count)
-                continue;
-            struct wire_rows rows = wire_batch_resize(batch, table, range->first + range->count);
-            memcpy(wire_row(rows, range->first),
-                   wire_row(wire_batch_rows(from, table), source.first), range->count * rows.size);
-            added[table].count += range->count;
-        }
-    }
     struct wire_sample *copy = &arrlast(batch->samples);
+    copy_owned(batch, from, WIRE_SAMPLES, copy, tables);
     for (uint32_t i = 0; i < copy->spans.count; i++)
-        batch->spans[copy->spans.first + i].cell += copy->cells.first - first_cell;
+        batch->spans[copy->spans.first + i].cell += copy->cells.first - sample->cells.first;
     return copy;
 }
 

@@ -63,7 +63,7 @@ enum wire_row { WIRE_ROW_PLAIN, WIRE_ROW_LEG, WIRE_ROW_KEYED, WIRE_ROW_CELL, WIR
 
 /* What a merged sample has of its parts' rows. Rows that others own go with those. */
 enum wire_merging {
-    WIRE_BY_KEY,    /* one row for each key, by the rules of its quantities */
+    WIRE_BY_KEY,    /* one row for each key: by the rules of its quantities, or else the first */
     WIRE_DERIVED,   /* likewise, or else made of the cells */
     WIRE_IN_ORDER,  /* all of them */
     WIRE_OF_LATEST, /* those of the last part */
@@ -106,6 +106,10 @@ static inline struct wire_range *wire_range_of(const void *owner, enum wire_tabl
 /* Empties a batch and keeps its memory. */
 void wire_batch_clear(struct wire_batch *batch);
 void wire_batch_free(struct wire_batch *batch);
+
+/* Appends rows of another batch, with those that they own in the set `tables`. Returns where. */
+struct wire_range wire_batch_copy(struct wire_batch *batch, const struct wire_batch *from,
+                                  enum wire_table table, struct wire_range range, unsigned tables);
 
 /* Appends one sample of `from`, with its rows in the set `tables`. Returns the copy. */
 struct wire_sample *wire_batch_append(struct wire_batch *batch, const struct wire_batch *from,

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Starts every message. Agent and collector come from one installation, so it never varies. */
-enum { PROTOCOL = 0x6d7001 };
+/* Starts every message. It is raised whenever messages change, as in an upgrade under a job. */
+enum { PROTOCOL = 0x6d7002 };
 
 static const char hex_digits[] = "0123456789abcdef";
 

@@ -1,5 +1,4 @@
 """A check that is left out shows, and the source keeps the layout that the manual gives it."""
-import graphlib
 import re
 import sys
 from collections import defaultdict
@@ -55,11 +54,15 @@ class Layout(Case):
         self.assertGreater(len(self.uses), 100)
 
     def place(self, module):
-        return self.folders.index(module.rpartition("/")[0].removesuffix("/otf2"))
+        return self.folders.index(module.rpartition("/")[0].replace("/otf2", ""))
 
     def test_a_folder_depends_only_on_those_above_it(self):
         self.assertEqual([(module, used) for module, uses in self.uses.items() for used in uses
                           if self.place(used) > self.place(module)], [])
 
     def test_modules_form_no_cycle(self):
-        self.assertIsNone(graphlib.TopologicalSorter(self.uses).prepare())
+        left = dict(self.uses)
+        while leaves := [module for module, uses in left.items() if not uses & left.keys()]:
+            for module in leaves:
+                del left[module]
+        self.assertEqual(sorted(left), [], "these are in a cycle, or use a module that is")

@@ -68,6 +68,7 @@ TEST(a_command_is_quoted_for_a_shell_and_named_after_its_program)
     assert_string_equal(launchers_program(WORDS("srun", "python3", "model.py")), "model.py");
     assert_string_equal(launchers_program(WORDS("/no/such/srun", "-n2")), "srun");
     assert_true(launchers_include("aprun") && launchers_include("mpiexec.gforker"));
+    assert_true(launchers_include("mpirun-openmpi") && launchers_include("mpiexec_wrapper"));
     assert_false(launchers_include("srunner") || launchers_include("python3"));
 }
 

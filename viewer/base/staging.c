@@ -52,13 +52,14 @@ void staging_close(struct staging *staging)
     path_remove_tree(staging->folder);
 }
 
-bool staging_save(const char *path, const void *bytes, size_t size, struct error *error)
+bool staging_save(const char *path, mode_t mode, const void *bytes, size_t size,
+                  struct error *error)
 {
     struct staging staging;
     path_make_parents(path);
     if (!staging_open(&staging, path, error))
         return false;
-    int file = open(staging.draft, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int file = open(staging.draft, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
     errno = file < 0 ? errno : ENOSPC; /* for a short write */
     bool written = file >= 0 && write(file, bytes, size) == (ssize_t)size;
     written &= file >= 0 && close(file) == 0;

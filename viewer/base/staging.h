@@ -8,6 +8,7 @@
 
 #include <limits.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 struct staging {
     char folder[PATH_MAX];               /* to write in */
@@ -26,5 +27,6 @@ bool staging_publish(const struct staging *staging, const char *name, const char
 /* Removes the private folder, with whatever is still in it. */
 void staging_close(struct staging *staging);
 
-/* All of that for one file of the user's own, whose folders are made if they are missing. */
-bool staging_save(const char *path, const void *bytes, size_t size, struct error *error);
+/* All of that for one file, whose folders are made if they are missing. */
+bool staging_save(const char *path, mode_t mode, const void *bytes, size_t size,
+                  struct error *error);

@@ -203,14 +203,16 @@ static struct finding *add_finding(struct survey *survey, enum finding_kind kind
     return finding;
 }
 
-static void add_efficiency(const struct survey *survey, struct finding *finding)
+static void add_efficiency(struct survey *survey, struct finding *finding, unsigned awaits)
 {
     phrase_evidence(finding, "Load balance is %s, communication efficiency %s",
                     human_percent(survey->efficiency.load_balance).text,
                     human_percent(survey->efficiency.communication).text);
     if (finding->estimated)
-        phrase_evidence(finding, "%s of the job's waiting is estimated from the shortest calls",
-                        human_percent(survey->total.guessed / survey->total.waited).text);
+        phrase_evidence(finding, "%s of this waiting is estimated from the shortest calls",
+                        human_percent(survey_total(survey, STATISTIC_GUESSED, awaits) /
+                                      survey_total(survey, STATISTIC_WAIT, awaits))
+                            .text);
 }
 
 /* The work is even, yet most ranks are idle at any time, because each needs another's result. */
@@ -236,7 +238,7 @@ static bool find_serialization(struct blame *blame)
         human_integer((int64_t)survey->ranks).text, waiting.text);
     finding->remedy = array_text("Break the chain: send before computing, pass the work on in "
                                  "smaller pieces, or use a collective such as MPI_Scan.");
-    add_efficiency(survey, finding);
+    add_efficiency(survey, finding, ~0U);
     arrfree(culprits);
     return true;
 }
@@ -280,7 +282,7 @@ static void report_slow_node(struct blame *blame, const struct catalog_node *nod
     phrase_evidence(finding, "Its ranks compute %s on average and at least %s; the others %s",
                     human_time(work.mean).text, human_time(work.least).text,
                     human_time(elsewhere).text);
-    add_efficiency(survey, finding);
+    add_efficiency(survey, finding, ~0U);
 
     for (size_t pattern = 0; pattern < PATTERNS; pattern++) {
         for (ptrdiff_t i = 0; i < arrlen(node->processes); i++) {
@@ -383,7 +385,7 @@ static void report_pattern(struct blame *blame, size_t index)
                         human_time(blame->caused[index][culprits[i]]).text,
                         human_time(work_of(survey, culprits[i])).text,
                         human_time(mean_work(survey)).text);
-    add_efficiency(survey, finding);
+    add_efficiency(survey, finding, pattern->waited);
     arrfree(culprits);
 }
 

@@ -75,7 +75,9 @@ static bool is_launcher(const char *name, bool only_internal)
 
 bool launchers_include(const char *name)
 {
-    return is_launcher(name, false);
+    char stem[NAME_MAX + 1]; /* of mpirun-openmpi, or a site's mpiexec_wrapper */
+    snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, "-_"), name);
+    return is_launcher(stem, false);
 }
 
 static bool only_runs_another(const char *name)
@@ -83,7 +85,7 @@ static bool only_runs_another(const char *name)
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
         if (is_called(name, wrappers[i]))
             return true;
-    return strcmp(name, "sh") == 0 || launchers_include(name);
+    return strcmp(name, "sh") == 0 || is_launcher(name, false);
 }
 
 const char *launchers_program(char *const *argv)

@@ -150,7 +150,7 @@ void registry_save(const char *path, const struct wire_job *job)
     wire_put_text(&bytes, path);
     wire_record_encode(&bytes, &record);
 
-    staging_save(entry, bytes, arrlenu(bytes), &(struct error){0});
+    staging_save(entry, S_IRUSR | S_IWUSR, bytes, arrlenu(bytes), &(struct error){0});
     free(entry);
     arrfree(bytes);
     if (!(job->flags & WIRE_JOB_CLOSED))

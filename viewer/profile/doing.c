@@ -22,6 +22,8 @@ double doing_cpu(struct profile *profile, uint32_t process, uint32_t thread)
 double doing_gauge(struct profile *profile, uint32_t process, uint32_t thread,
                    enum wire_gauge gauge)
 {
+    if (wire_gauges[gauge].rule != WIRE_LAST)
+        return NAN; /* it has a value only over a range of time, which a query gives */
     const struct wire_batch *now = profile_now(profile);
     return wire_batch_gauge(now, moment_sample(now, process), thread, gauge);
 }

@@ -83,9 +83,10 @@ const struct ranks *ranks_get(struct profile *profile)
         return result->derived;
     struct ranks *ranks = result->derived = derive(profile, &result->table);
     /* What these ranks caused is the waiting of others too. */
-    struct scope scope = profile->scope;
-    profile->scope.count = 0;
+    struct scope scope = profile->scope, subject = profile->subject;
+    profile->scope.count = profile->subject.count = 0;
     ranks->caused_estimated = ranks_get(profile)->caused_estimated;
     profile->scope = scope;
+    profile->subject = subject;
     return ranks;
 }

@@ -310,7 +310,12 @@ static bool read_table(struct chunk_file *file, const struct chunk *chunk, struc
            wire_table_decode(&stored, batch, table, columns, &file->packer);
 }
 
-const struct chunk_format chunk_current_format = {parse_header, read_table};
+static bool holds(const struct chunk *chunk, unsigned tables)
+{
+    return !(tables & ~chunk->tables);
+}
+
+const struct chunk_format chunk_current_format = {parse_header, holds, read_table};
 
 bool chunk_read_tables(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
                        unsigned tables, unsigned columns)

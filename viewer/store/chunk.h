@@ -28,7 +28,6 @@ struct chunk {
     /* Samples have a part for each table that they hold, other chunks one. Absent parts are 0. */
     uint32_t sizes[WIRE_TABLES];
     unsigned tables;     /* those, and the tables that its writer did not know, which are empty */
-    unsigned partial;    /* of those, the ones that have rows only for threads with a state */
     int64_t body, limit; /* where its parts start and end */
 };
 
@@ -37,6 +36,7 @@ struct chunk_file;
 /* What differs between versions of the format. */
 struct chunk_format {
     bool (*parse_header)(struct wire_reader fields, struct chunk *chunk);
+    bool (*holds)(const struct chunk *chunk, unsigned tables);
     bool (*read_table)(struct chunk_file *file, const struct chunk *chunk, struct wire_batch *batch,
                        enum wire_table table, unsigned columns);
 };

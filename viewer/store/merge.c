@@ -28,7 +28,7 @@ static inline uint32_t add_row(struct merge *merge, enum wire_table table,
         range->count++;
     } else if (wire_layouts[table].row == WIRE_ROW_CELL) {
         wire_cell_add(wire_row(wire_batch_rows(merge->merged, table), index), row);
-    } else {
+    } else if (wire_layouts[table].row == WIRE_ROW_READING) {
         wire_reading_add(wire_row(wire_batch_rows(merge->merged, table), index), row);
     }
     return index;
@@ -51,31 +51,23 @@ static void add_rows(struct merge *merge, enum wire_table table, struct wire_row
     }
 }
 
-static struct wire_range copy_legs(struct wire_leg **to, const struct wire_leg *from,
-                                   struct wire_range range)
-{
-    struct wire_range copy = {(uint32_t)arrlenu(*to), range.count};
-    for (uint32_t i = range.first; i < range.first + range.count; i++)
-        arrput(*to, from[i]);
-    return copy;
-}
-
 static void add_sample(struct merge *merge, const struct wire_sample *sample)
 {
-    const struct wire_batch *batch = merge->batch;
+    struct wire_sample *sum = merge->sum;
     arrclear(merge->moved);
-    for (int table = WIRE_SAMPLES + 1; table < WIRE_TABLES; table++)
-        if (wire_layouts[table].merging <= WIRE_DERIVED)
-            add_rows(merge, table, wire_batch_rows(batch, table), *wire_range_of(sample, table));
-
-    for (uint32_t i = 0; i < sample->spans.count; i++) {
-        struct wire_span span = batch->spans[sample->spans.first + i];
-        if (span.cell - sample->cells.first >= arrlenu(merge->moved))
+    for (int table = WIRE_SAMPLES + 1; table < WIRE_TABLES; table++) {
+        if (wire_layouts[table].owner != WIRE_SAMPLES)
             continue;
-        span.cell = merge->moved[span.cell - sample->cells.first];
-        span.legs = copy_legs(&merge->merged->legs, batch->legs, span.legs);
-        arrput(merge->merged->spans, span);
-        merge->sum->spans.count++;
+        struct wire_range range = *wire_range_of(sample, table);
+        if (wire_layouts[table].merging <= WIRE_DERIVED)
+            add_rows(merge, table, wire_batch_rows(merge->batch, table), range);
+        else if (wire_layouts[table].merging == WIRE_IN_ORDER)
+            wire_range_of(sum, table)->count +=
+                wire_batch_copy(merge->merged, merge->batch, table, range, WIRE_ALL_TABLES).count;
+    }
+    for (uint32_t i = sum->spans.count - sample->spans.count; i < sum->spans.count; i++) {
+        uint32_t *cell = &merge->merged->spans[sum->spans.first + i].cell;
+        *cell = merge->moved[*cell - sample->cells.first];
     }
 }
 
@@ -92,15 +84,15 @@ static void order_spans(struct wire_batch *merged, struct wire_range range)
 {
     struct wire_span *spans = merged->spans + range.first;
     uint32_t first_leg = spans[0].legs.first;
-    struct wire_leg *legs = NULL;
+    struct wire_batch sorted = {0};
     qsort_r(spans, range.count, sizeof *spans, compare_spans, merged->cells);
     for (uint32_t i = 0; i < range.count; i++) {
-        spans[i].legs = copy_legs(&legs, merged->legs, spans[i].legs);
+        spans[i].legs = wire_batch_copy(&sorted, merged, WIRE_LEGS, spans[i].legs, 0);
         spans[i].legs.first += first_leg;
     }
-    if (legs)
-        memcpy(merged->legs + first_leg, legs, arrlenu(legs) * sizeof *legs);
-    arrfree(legs);
+    if (sorted.legs)
+        memcpy(merged->legs + first_leg, sorted.legs, arrlenu(sorted.legs) * sizeof *sorted.legs);
+    wire_batch_free(&sorted);
 }
 
 static bool spans_ordered(const struct wire_batch *merged, struct wire_range range)

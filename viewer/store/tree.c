@@ -23,8 +23,7 @@ static bool load(const struct tree_walk *walk, const struct chunk *chunk, unsign
     unsigned asked = walk->request->columns;
     unsigned columns = asked ? asked | more_columns : WIRE_ALL_COLUMNS;
     tables = wire_tables_needed(tables);
-    unsigned lacking = ~chunk->tables | (tables & WIRE_BIT(WIRE_STATES) ? 0 : chunk->partial);
-    return !(tables & lacking) &&
+    return walk->file->format->holds(chunk, tables) &&
            chunk_read_tables(walk->file, chunk, walk->batch, tables, columns) &&
            samples_fit(walk, chunk);
 }

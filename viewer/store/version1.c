@@ -41,11 +41,15 @@ static bool parse_header(struct wire_reader fields, struct chunk *chunk)
     }
     bool parsed = !fields.failed && chunk_current_format.parse_header(
                                         wire_reader_of(counted, arrlenu(counted)), chunk);
-    if (!(chunk->tables & WIRE_BIT(WIRE_STATES)))
-        chunk->tables &= ~WIRE_BIT(WIRE_READINGS);
-    chunk->partial = chunk->level ? WIRE_BIT(WIRE_READINGS) : 0; /* threads that ended are gone */
     arrfree(counted);
     return parsed;
+}
+
+/* A summary has no gauges of the threads that ended, so it serves only those who ask for states. */
+static bool holds(const struct chunk *chunk, unsigned tables)
+{
+    bool gauges_alone = tables & WIRE_BIT(WIRE_READINGS) && !(tables & WIRE_BIT(WIRE_STATES));
+    return !(gauges_alone && chunk->level > 0) && chunk_current_format.holds(chunk, tables);
 }
 
 /* A column starts with the number of its planes. */
@@ -119,4 +123,4 @@ static bool read_table(struct chunk_file *file, const struct chunk *chunk, struc
            wire_table_decode(&stored, batch, table, columns, &file->packer);
 }
 
-const struct chunk_format version1_format = {parse_header, read_table};
+const struct chunk_format version1_format = {parse_header, holds, read_table};

@@ -55,7 +55,7 @@ bool settings_save(const struct settings *settings, struct error *error)
                         settings->theme, settings->patterns ? "yes" : "no",
                         settings->mouse ? "yes" : "no");
     struct error cause;
-    bool done = staging_save(path, text, (size_t)size, &cause) ||
+    bool done = staging_save(path, DEFFILEMODE, text, (size_t)size, &cause) ||
                 error_set(error, "cannot save %s: %.200s", path, cause.text);
     free(path);
     return done;
