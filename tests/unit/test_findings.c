@@ -187,6 +187,22 @@ TEST(late_roots_and_receivers_are_named)
     expect_first(receivers, plain, "late_receiver 0", 8.4, "in MPI_Send");
 }
 
+TEST(a_finding_is_an_estimate_by_its_own_waits)
+{
+    struct model *model = model_new(RANKS, RANKS);
+    for (int step = 0; step < 10 * STEPS; step++) {
+        for (int32_t rank = 0; rank < RANKS; rank++)
+            model_work(model, rank, (rank == 3 ? 900 : 500) * US, MODEL_USUAL);
+        model_collective(model, MODEL_BCAST, 3);
+    }
+    model_work(model, 5, 2 * SECOND, MODEL_EXTRA);
+    struct finding *findings = expect(model, plain, "load_imbalance 5; late_root 3");
+    assert_false(findings[0].estimated);
+    assert_true(findings[1].estimated);
+    assert_contains(arrlast(findings[1].evidence), "100% of this waiting is estimated");
+    findings_free(findings);
+}
+
 TEST(ranks_that_take_turns_are_serialized)
 {
     struct model *ring = model_new(RANKS, RANKS), *turns = model_new(RANKS, RANKS);
@@ -354,6 +370,7 @@ int main(void)
         cmocka_unit_test(a_slow_rank_in_a_stencil_is_named_and_its_neighbours_are_not),
         cmocka_unit_test(a_slow_node_takes_the_place_of_its_ranks),
         cmocka_unit_test(late_roots_and_receivers_are_named),
+        cmocka_unit_test(a_finding_is_an_estimate_by_its_own_waits),
         cmocka_unit_test(ranks_that_take_turns_are_serialized),
         cmocka_unit_test(a_flood_of_small_messages_is_not_a_late_sender),
         cmocka_unit_test(time_in_transfers_is_told_only_when_it_is_a_large_part),
