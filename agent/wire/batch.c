@@ -113,13 +113,6 @@ unsigned wire_tables_needed(unsigned tables)
     return tables | WIRE_BIT(WIRE_SAMPLES);
 }
 
-struct wire_rows wire_batch_rows(const struct wire_batch *batch, enum wire_table table)
-{
-    char *array;
-    memcpy(&array, (const char *)batch + wire_layouts[table].array, sizeof array);
-    return (struct wire_rows){array, arrlenu(array), wire_layouts[table].row_size};
-}
-
 struct wire_rows wire_batch_resize(struct wire_batch *batch, enum wire_table table, size_t count)
 {
     struct wire_rows rows = wire_batch_rows(batch, table);
@@ -147,16 +140,25 @@ void wire_batch_free(struct wire_batch *batch)
     *batch = (struct wire_batch){0};
 }
 
-/* Copies what a row that was just copied owns. */
+/* Copies what some rows own that were just copied. In each table, that is one run of rows. */
 static void copy_owned(struct wire_batch *batch, const struct wire_batch *from,
-                       enum wire_table table, void *row, unsigned tables)
+                       enum wire_table table, struct wire_rows rows, unsigned tables)
 {
-    for (enum wire_table owned = table + 1; owned < WIRE_TABLES; owned++)
-        if (wire_layouts[owned].owner == table) {
-            struct wire_range *range = wire_range_of(row, owned);
+    for (enum wire_table owned = table + 1; owned < WIRE_TABLES; owned++) {
+        if (wire_layouts[owned].owner != table)
+            continue;
+        uint32_t first = (uint32_t)wire_batch_rows(batch, owned).count;
+        struct wire_range run = {0};
+        for (size_t i = 0; i < rows.count; i++) {
+            struct wire_range *range = wire_range_of(wire_row(rows, i), owned);
+            run.first = run.count ? run.first : range->first;
+            range->first = first + run.count;
             range->count = tables & WIRE_BIT(owned) ? range->count : 0;
-            *range = wire_batch_copy(batch, from, owned, *range, tables);
+            run.count += range->count;
         }
+        if (run.count)
+            wire_batch_copy(batch, from, owned, run, tables);
+    }
 }
 
 struct wire_range wire_batch_copy(struct wire_batch *batch, const struct wire_batch *from,
@@ -166,13 +168,9 @@ struct wire_range wire_batch_copy(struct wire_batch *batch, const struct wire_ba
     if (!copy.count)
         return copy;
     struct wire_rows rows = wire_batch_resize(batch, table, copy.first + copy.count);
-    memcpy(wire_row(rows, copy.first), wire_row(wire_batch_rows(from, table), range.first),
-           copy.count * rows.size);
-    bool owns = false;
-    for (enum wire_table owned = table + 1; owned < WIRE_TABLES; owned++)
-        owns |= wire_layouts[owned].owner == table;
-    for (uint32_t i = 0; owns && i < copy.count; i++)
-        copy_owned(batch, from, table, wire_row(rows, copy.first + i), tables);
+    rows = (struct wire_rows){wire_row(rows, copy.first), copy.count, rows.size};
+    memcpy(rows.first, wire_row(wire_batch_rows(from, table), range.first), rows.count * rows.size);
+    copy_owned(batch, from, table, rows, tables);
     return copy;
 }
 
@@ -181,7 +179,7 @@ struct wire_sample *wire_batch_append(struct wire_batch *batch, const struct wir
 {
     arrput(batch->samples, *sample);
     struct wire_sample *copy = &arrlast(batch->samples);
-    copy_owned(batch, from, WIRE_SAMPLES, copy, tables);
+    copy_owned(batch, from, WIRE_SAMPLES, (struct wire_rows){copy, 1, sizeof *copy}, tables);
     for (uint32_t i = 0; i < copy->spans.count; i++)
         batch->spans[copy->spans.first + i].cell += copy->cells.first - sample->cells.first;
     return copy;

@@ -82,7 +82,10 @@ void wire_table_encode(uint8_t **bytes, const struct wire_batch *batch, enum wir
 
 bool wire_table_split(struct wire_reader *reader, struct wire_stored *stored)
 {
-    *stored = (struct wire_stored){.rows = wire_get(reader)};
+    stored->rows = wire_get(reader);
+    /* Most of an agent's tables are empty, and then only the owners' column is looked at. */
+    memset(stored->columns, 0,
+           stored->rows ? sizeof stored->columns : WIRE_TAG_OWN * sizeof *stored->columns);
     wire_get_bytes(reader, stored->rows / ROWS_PER_BALLAST_BYTE);
     for (uint64_t tag; stored->rows && (tag = wire_get(reader));) {
         struct wire_reader planes = wire_get_bytes(reader, wire_get(reader));
@@ -147,15 +150,21 @@ bool wire_table_decode(const struct wire_stored *stored, struct wire_batch *batc
     if (rows.first != before)
         prefer_huge_pages(rows.first, arrcap((char *)rows.first) * rows.size);
     columns = layout->row == WIRE_ROW_CELL ? columns : WIRE_ALL_COLUMNS;
-    if (rows.count && columns == WIRE_ALL_COLUMNS)
-        memset(rows.first, 0, rows.count * rows.size); /* for the members that are no column */
+    bool zeroed = rows.count && columns == WIRE_ALL_COLUMNS;
+    if (zeroed)
+        memset(rows.first, 0, rows.count * rows.size); /* also the members that are no column */
     if (table != WIRE_SAMPLES && !decode_ranges(stored, batch, table, packer))
         return false;
 
     struct tagged list[WIRE_TAGS];
-    for (size_t i = 0, count = rows.count ? list_columns(layout, columns, list) : 0; i < count; i++)
-        if (!wire_column_decode(stored->columns[list[i].tag], &list[i].column, rows, packer))
+    size_t count = rows.count ? list_columns(layout, columns, list) : 0;
+    for (const struct tagged *tagged = list; tagged < list + count; tagged++) {
+        const struct wire_reader *bytes = &stored->columns[tagged->tag];
+        bool done = zeroed && !wire_left(bytes) && !tagged->column.empty &&
+                    tagged->column.coding != WIRE_GAP;
+        if (!done && !wire_column_decode(*bytes, &tagged->column, rows, packer))
             return false;
+    }
     return (table != WIRE_SAMPLES || samples_valid(batch)) &&
            (table != WIRE_SPANS || spans_valid(batch));
 }
