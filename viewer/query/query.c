@@ -144,14 +144,15 @@ static void walk(struct run *run, struct recording *recording, unsigned columns)
 }
 
 /* Blame is shared out from all of the job's waits, so it is an estimate where they are one. */
-static bool mark_caused(struct recording *recording, struct table *table, struct error *error)
+static bool mark_caused(struct recording *recording, bool sketch, struct table *table,
+                        struct error *error)
 {
-    struct table waits;
+    struct table waits = {0};
     struct query query = {.spec.statistic = STATISTIC_WAIT, .from = table->from, .to = table->to};
-    if (!query_run(recording, &query, &waits, error))
+    if (!sketch && !query_run(recording, &query, &waits, error))
         return false;
-    for (size_t cell = 0; waits.estimates && cell < table->rows.count * table->columns.count;
-         cell++)
+    size_t cells = sketch || waits.estimates ? table->rows.count * table->columns.count : 0;
+    for (size_t cell = 0; cell < cells; cell++)
         if (table->values[STATISTIC_CAUSED][cell] > 0)
             table_mark_estimate(table, cell);
     table_free(&waits);
@@ -235,7 +236,8 @@ bool query_run(struct recording *recording, const struct query *query, struct ta
         else if (table->to > table->from)
             walk(&run, recording, columns);
         done = sums_lay_out(&run.sums, statistics, table, error) &&
-               (table->statistic != STATISTIC_CAUSED || mark_caused(recording, table, error));
+               (table->statistic != STATISTIC_CAUSED ||
+                mark_caused(recording, query->sketch, table, error));
     }
     close_sums(&run.sums);
     if (!done)
