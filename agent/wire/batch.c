@@ -113,6 +113,13 @@ unsigned wire_tables_needed(unsigned tables)
     return tables | WIRE_BIT(WIRE_SAMPLES);
 }
 
+struct wire_rows wire_batch_rows(const struct wire_batch *batch, enum wire_table table)
+{
+    char *array;
+    memcpy(&array, (const char *)batch + wire_layouts[table].array, sizeof array);
+    return (struct wire_rows){array, arrlenu(array), wire_layouts[table].row_size};
+}
+
 struct wire_rows wire_batch_resize(struct wire_batch *batch, enum wire_table table, size_t count)
 {
     struct wire_rows rows = wire_batch_rows(batch, table);
@@ -165,9 +172,9 @@ struct wire_range wire_batch_copy(struct wire_batch *batch, const struct wire_ba
                                   enum wire_table table, struct wire_range range, unsigned tables)
 {
     struct wire_range copy = {(uint32_t)wire_batch_rows(batch, table).count, range.count};
-    if (!copy.count)
-        return copy;
     struct wire_rows rows = wire_batch_resize(batch, table, copy.first + copy.count);
+    if (!rows.first || !copy.count)
+        return copy;
     rows = (struct wire_rows){wire_row(rows, copy.first), copy.count, rows.size};
     memcpy(rows.first, wire_row(wire_batch_rows(from, table), range.first), rows.count * rows.size);
     copy_owned(batch, from, table, rows, tables);

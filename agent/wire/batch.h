@@ -4,11 +4,8 @@
  */
 #pragma once
 
-#include "base/array.h"
 #include "wire/column.h"
 #include "wire/sample.h"
-
-#include <string.h>
 
 /* Recordings know a table by its number, so only ever append. An owner comes before its rows. */
 enum wire_table {
@@ -95,13 +92,7 @@ unsigned wire_tables_kept(enum wire_keeping keeping);
 /* A set of tables, and those that they cannot be read without. */
 unsigned wire_tables_needed(unsigned tables);
 
-static inline struct wire_rows wire_batch_rows(const struct wire_batch *batch,
-                                               enum wire_table table)
-{
-    char *array;
-    memcpy(&array, (const char *)batch + wire_layouts[table].array, sizeof array);
-    return (struct wire_rows){array, arrlenu(array), wire_layouts[table].row_size};
-}
+struct wire_rows wire_batch_rows(const struct wire_batch *batch, enum wire_table table);
 
 /* Rows that are added are undefined. */
 struct wire_rows wire_batch_resize(struct wire_batch *batch, enum wire_table table, size_t count);

@@ -108,7 +108,8 @@ static bool decode_ranges(const struct wire_stored *stored, const struct wire_ba
 {
     struct wire_rows owners = wire_batch_rows(batch, wire_layouts[table].owner);
     struct tagged counts = range_column(&wire_layouts[table]);
-    if (!wire_column_decode(stored->columns[counts.tag], &counts.column, owners, packer))
+    struct wire_source source = {&stored->columns[counts.tag], &counts.column};
+    if (!wire_columns_decode(&source, 1, owners, packer))
         return false;
     size_t next = 0;
     for (size_t i = 0; i < owners.count; i++) {
@@ -157,15 +158,16 @@ bool wire_table_decode(const struct wire_stored *stored, struct wire_batch *batc
         return false;
 
     struct tagged list[WIRE_TAGS];
-    size_t count = rows.count ? list_columns(layout, columns, list) : 0;
-    for (const struct tagged *tagged = list; tagged < list + count; tagged++) {
-        const struct wire_reader *bytes = &stored->columns[tagged->tag];
-        bool done = zeroed && !wire_left(bytes) && !tagged->column.empty &&
-                    tagged->column.coding != WIRE_GAP;
-        if (!done && !wire_column_decode(*bytes, &tagged->column, rows, packer))
-            return false;
+    struct wire_source sources[WIRE_TAGS];
+    size_t count = rows.count ? list_columns(layout, columns, list) : 0, wanted = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct wire_source source = {&stored->columns[list[i].tag], &list[i].column};
+        if (!zeroed || wire_left(source.bytes) || source.column->empty ||
+            source.column->coding == WIRE_GAP)
+            sources[wanted++] = source;
     }
-    return (table != WIRE_SAMPLES || samples_valid(batch)) &&
+    return (!wanted || wire_columns_decode(sources, wanted, rows, packer)) &&
+           (table != WIRE_SAMPLES || samples_valid(batch)) &&
            (table != WIRE_SPANS || spans_valid(batch));
 }
 

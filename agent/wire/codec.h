@@ -27,7 +27,7 @@ enum wire_tag {
     WIRE_TAG_OWN,
     WIRE_TAG_KEY = 32,
     WIRE_TAG_VALUE = 64,
-    WIRE_TAGS = 96,
+    WIRE_TAGS = WIRE_MAX_COLUMNS,
 };
 
 /* A table's bytes, taken apart. All zero is a table without rows. */

@@ -6,7 +6,7 @@
 
 enum {
     MAX_PLANES = 8,
-    TILE = 512,         /* rows that are turned at a time, in the first-level cache */
+    TILE = 256,         /* rows that get all their columns at a time, in the first-level cache */
     WORTH_PACKING = 64, /* bytes; zstd's own header outweighs what it saves on fewer */
 };
 
@@ -92,31 +92,41 @@ void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struc
 struct planes {
     int count;
     const uint8_t *bytes[MAX_PLANES]; /* NULL where the plane is part of `shared` */
-    uint8_t *unpacked; /* room for all of them: malloc keeps such a block for the next column */
-    uint64_t shared;   /* the bytes that all rows have */
+    uint32_t sizes[MAX_PLANES];
+    uint64_t shared; /* the bytes that all rows have */
+    uint64_t base;   /* for the next tile */
 };
 
-static bool get_plane(struct wire_reader *reader, struct planes *planes, size_t rows,
-                      const struct wire_packer *packer)
+/* Adds to `packed` the number of planes that must be unpacked. */
+static bool find_planes(struct wire_reader reader, struct planes *planes, size_t rows,
+                        size_t *packed)
 {
-    struct wire_reader stored = wire_get_bytes(reader, wire_get(reader));
-    size_t size = wire_left(&stored);
-    if (size == 0 || size > rows || planes->count == MAX_PLANES)
-        return false;
-    int plane = planes->count++;
-    if (size == 1) {
-        planes->shared |= (uint64_t)*stored.at << 8 * plane;
-        return true;
+    for (int plane = 0; wire_left(&reader); planes->count = ++plane) {
+        struct wire_reader stored = wire_get_bytes(&reader, wire_get(&reader));
+        size_t size = wire_left(&stored);
+        if (size == 0 || size > rows || plane == MAX_PLANES)
+            return false;
+        planes->shared |= size == 1 ? (uint64_t)*stored.at << 8 * plane : 0;
+        planes->bytes[plane] = size == 1 ? NULL : stored.at;
+        planes->sizes[plane] = (uint32_t)size;
+        *packed += size > 1 && size < rows;
     }
-    if (size == rows) {
-        planes->bytes[plane] = stored.at;
-        return true;
+    return true;
+}
+
+static bool unpack_planes(struct planes *planes, size_t rows, uint8_t **room,
+                          const struct wire_packer *packer)
+{
+    for (int plane = 0; plane < planes->count; plane++) {
+        if (!planes->bytes[plane] || planes->sizes[plane] == rows)
+            continue;
+        if (!packer || packer->unpack(packer->context, *room, rows, planes->bytes[plane],
+                                      planes->sizes[plane]) != rows)
+            return false;
+        planes->bytes[plane] = *room;
+        *room += rows;
     }
-    if (!planes->unpacked)
-        planes->unpacked = array_resize(NULL, MAX_PLANES * rows);
-    uint8_t *unpacked = planes->unpacked + (size_t)plane * rows;
-    planes->bytes[plane] = unpacked;
-    return packer && packer->unpack(packer->context, unpacked, rows, stored.at, size) == rows;
+    return true;
 }
 
 /* Sets the numbers in one pass over up to two planes, which is all that most columns have. */
@@ -168,21 +178,29 @@ static bool scatter(const uint64_t *restrict numbers, const struct wire_column *
     return scatter_as(WIRE_GAP, numbers, column, rows, carried);
 }
 
-bool wire_column_decode(struct wire_reader bytes, const struct wire_column *column,
-                        struct wire_rows rows, const struct wire_packer *packer)
+bool wire_columns_decode(const struct wire_source *sources, size_t count, struct wire_rows rows,
+                         const struct wire_packer *packer)
 {
-    struct planes planes = {0};
+    struct planes planes[WIRE_MAX_COLUMNS];
+    size_t packed = 0;
     bool valid = true;
-    while (valid && wire_left(&bytes))
-        valid = get_plane(&bytes, &planes, rows.count, packer);
-
-    uint64_t numbers[TILE], base = (uint64_t)column->empty;
-    for (size_t first = 0; valid && first < rows.count; first += TILE) {
-        struct wire_rows tile = {wire_row(rows, first), rows.count - first, rows.size};
-        tile.count = tile.count < TILE ? tile.count : TILE;
-        join_planes(numbers, &planes, first, tile.count);
-        valid = scatter(numbers, column, tile, &base);
+    for (size_t i = 0; valid && i < count; i++) {
+        planes[i] = (struct planes){.base = (uint64_t)sources[i].column->empty};
+        valid = find_planes(*sources[i].bytes, &planes[i], rows.count, &packed);
     }
-    free(planes.unpacked);
+    uint8_t *unpacked = valid && packed ? array_resize(NULL, packed * rows.count) : NULL;
+    uint8_t *room = unpacked;
+    for (size_t i = 0; valid && packed && i < count; i++)
+        valid = unpack_planes(&planes[i], rows.count, &room, packer);
+
+    uint64_t numbers[TILE];
+    for (size_t first = 0; valid && first < rows.count; first += TILE) {
+        struct wire_rows tile = {wire_row(rows, first), MIN(rows.count - first, TILE), rows.size};
+        for (size_t i = 0; valid && i < count; i++) {
+            join_planes(numbers, &planes[i], first, tile.count);
+            valid = scatter(numbers, sources[i].column, tile, &planes[i].base);
+        }
+    }
+    free(unpacked);
     return valid;
 }

@@ -41,6 +41,13 @@ static inline void *wire_row(struct wire_rows rows, size_t index)
 void wire_column_encode(uint8_t **bytes, const struct wire_column *column, struct wire_rows rows,
                         const struct wire_packer *packer);
 
-/* Sets the member in each row. */
-bool wire_column_decode(struct wire_reader bytes, const struct wire_column *column,
-                        struct wire_rows rows, const struct wire_packer *packer);
+enum { WIRE_MAX_COLUMNS = 96 };
+
+struct wire_source {
+    const struct wire_reader *bytes;
+    const struct wire_column *column;
+};
+
+/* Sets the members in each row, in the order given, with one pass through the rows' memory. */
+bool wire_columns_decode(const struct wire_source *sources, size_t count, struct wire_rows rows,
+                         const struct wire_packer *packer);

@@ -134,8 +134,8 @@ static void put_with_more(struct copy *copy, struct piece *piece)
 {
     for (size_t i = 0; piece->kind == CHUNK_SAMPLES && i < arrlenu(piece->parts); i++)
         add_columns(&piece->parts[i]);
-    if (piece->kind == CHUNK_RECORDS)
-        add_record(&piece->parts[0]);
+    for (size_t i = 0; piece->kind == CHUNK_RECORDS && i < arrlenu(piece->parts); i++)
+        add_record(&piece->parts[i]);
     for (int i = 0; i < 3; i++) {
         arrput(piece->parts, NULL);
         wire_put_text(&arrlast(piece->parts), "a new part");

@@ -89,9 +89,9 @@ static bool read_readings(struct chunk_file *file, const struct chunk *chunk,
     size_t count = arrlenu(batch->samples);
     struct wire_rows resident = {array_zeroed(count, sizeof(int64_t)), count, sizeof(int64_t)};
     struct wire_stored stored;
+    struct wire_source source = {&stored.columns[WIRE_TAG_VALUE + WIRE_RESIDENT], &column};
     bool read = split_part(file, chunk, WIRE_SAMPLES, &stored) &&
-                wire_column_decode(stored.columns[WIRE_TAG_VALUE + WIRE_RESIDENT], &column,
-                                   resident, &file->packer) &&
+                wire_columns_decode(&source, 1, resident, &file->packer) &&
                 split_part(file, chunk, WIRE_STATES, &stored) &&
                 wire_table_decode(&stored, batch, WIRE_READINGS, WIRE_ALL_COLUMNS, &file->packer);
 
