@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #define ACTION_BIND(id, group, help, ...) {ACTION_##id, {__VA_ARGS__}, help, group},
-const struct binding keymap[] = {KEYMAP_EACH_ACTION(ACTION_BIND){ACTION_NONE}};
+const struct binding keymap[] = {KEYMAP_EACH_ACTION(ACTION_BIND){0}};
 
 static const struct named_key {
     uint32_t key;
