@@ -7,7 +7,6 @@
 
 #include "store/catalog.h"
 #include "store/chunk.h"
-#include "store/recording.h"
 #include "store/walk.h"
 
 struct tree_walk {
