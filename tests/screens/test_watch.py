@@ -74,8 +74,9 @@ class Watching(ScreenCase, JobCase):
         plain = self.run_command(*launch, "plain.out")
         printed = self.watch_and_replay([*launch, "watched.out"], ["MPI_Send", "MPI_Recv"],
                                         "Integrity check passed")
-        results = r"\d+ bytes +\d+ times --> +Integrity check \w+"
-        self.assertGreater(len(re.findall(results, plain.stderr)), 20)
+        # A result is written to stderr in two pieces, and on a terminal stdout may come between.
+        results = r"\d+ bytes +\d+ times -->|Integrity check \w+"
+        self.assertGreater(len(re.findall(results, plain.stderr)), 2 * 20)
         self.assertEqual(re.findall(results, printed), re.findall(results, plain.stderr))
         self.assertEqual((self.folder / "watched.out").read_text(),
                          (self.folder / "plain.out").read_text())
